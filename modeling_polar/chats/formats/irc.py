@@ -1,0 +1,107 @@
+"""IRC logs as irssi, WeeChat, HexChat, mIRC, ZNC and public archives write them: a message a line."""
+
+import re
+from datetime import date
+
+from ..errors import warn_once
+from ..message import Message, new_message
+from ..source import Source
+from ..stamps import DATE, parse_stamp
+
+_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d{1,6})?)?(?: ?[AaPp][Mm]\b|Z| ?[+-]\d\d:?\d\d)?"
+_PREFIX = re.compile(
+    rf"(?:(?P<channel>[^\s<\[]{{1,64}}) (?=\d{{4}}-\d\d-\d\d [\[=]))?"
+    rf"[\[(]?(?:(?P<day>{DATE})[\]T, ]{{1,3}}|(?P<month_day>[A-Z][a-z]{{2}} [ \d]?\d) )?"
+    rf"(?:\[?(?P<clock>{_CLOCK})[\])]?)?"
+)
+_MODES = "@+%~&"
+_SPEECH = re.compile(
+    rf"<[ {_MODES}]?(?P<nick>[^\s<>-][^<>]{{0,63}})>(?=\s|$)"
+    r"|-(?P<notice>[^\s:/-][^\s:/]{0,63})[:/][@+]?#\S{1,64}- "
+    r"|\((?P<aside>[^\s/]{1,64})/#\S{1,64}\) "
+)
+_ACTION = re.compile(r"\*[ \t]{1,4}(\S+)")
+_COLUMNS = re.compile(r"\t([^\s:]{1,64})\t")
+_EVENT = re.compile(r"={3}|-!-|\*{3,4}|<?-{2,3}>?|=!=|Session (?=\w{4,5}:)|-\S{1,64}-(?=\s)")
+_STARRED_EVENT = re.compile(
+    r"(?:\(\S{1,200}\) )?(?:has (?:joined|left|quit)(?: [#(]| IRC|$)|is now known as|sets mode|was kicked"
+    r"|changes topic to|has changed the topic|gives (?:voice|channel))|talking (?:in|on) #|(?:is '|for #)"
+)
+_NEW_DAY = re.compile(
+    r"(?:--- (?:Log opened|Day changed)|\*{4} BEGIN LOGGING AT|Session (?:Start|Time):) (.{1,40})$"
+)
+
+
+def is_speech(line: str) -> bool:
+    """Whether somebody speaks on this line in a way that only IRC logs write."""
+    prefix, body = _split(line)
+    if speech := _SPEECH.match(body.lstrip()):
+        return bool(prefix["clock"] or (body[speech.end() :].strip() and " " not in speech[0].strip("< ")))
+    return bool(
+        prefix["clock"] and (_ACTION.match(body.lstrip()) or (prefix["day"] and _COLUMNS.match(body)))
+    )
+
+
+def read(source: Source) -> list[Message]:
+    """Read a log. Every line that is not blank is kept, with its zero-based number as its id."""
+    messages, stamps, unknown = [], [], []
+    today: date | None = None
+    for index, line in source.filled_lines():
+        prefix, body = _split(line)
+        today = _day_announced(line) or today
+        if not (parts := _parse_body(body, stamped=bool(prefix["clock"]))):
+            unknown.append(f"line {index + 1}")
+        speaker, text = parts or (None, body)
+        stamps.append(_stamp(prefix, today))
+        messages.append(
+            new_message(
+                source.place(index), str(index), speaker, text.strip(" \t"), channel=prefix["channel"]
+            )
+        )
+    for message, timestamp in zip(messages, source.timestamps(stamps), strict=True):
+        message["timestamp"] = timestamp
+    warn_once(source.name, "lines in no known IRC layout are kept as system messages", unknown)
+    return messages
+
+
+def _split(line: str) -> tuple[dict[str, str | None], str]:
+    """The channel, date and time that start a line, and the rest."""
+    prefix = _PREFIX.match(line)
+    assert prefix is not None, "every part of the prefix is optional"
+    return prefix.groupdict(), line[prefix.end() :] if prefix["clock"] or prefix["day"] else line
+
+
+def _parse_body(body: str, stamped: bool) -> tuple[str | None, str] | None:
+    """The speaker, which an event lacks, and the text."""
+    bare = body.lstrip(" \t")
+    if speech := _SPEECH.match(bare):
+        # Some archives put a space after each "]" in a nick, though nicks hold none.
+        nick = (speech["nick"] or speech["notice"] or speech["aside"]).replace("] ", "]")
+        return nick.strip(), bare[speech.end() :]
+    if event := _EVENT.match(bare):
+        return None, bare[event.end() :]
+    if action := _ACTION.match(bare):
+        text = bare[action.end() :].lstrip(" \t")
+        if action[1].endswith(":") or _STARRED_EVENT.match(text):
+            return None, bare[1:]
+        return action[1].lstrip(_MODES), text
+    if stamped and (column := _COLUMNS.match(body)):
+        return column[1].lstrip(_MODES), body[column.end() :]
+    return None
+
+
+def _day_announced(line: str) -> date | None:
+    announced = _NEW_DAY.match(line)
+    stamp = parse_stamp(announced[1]) if announced else None
+    return stamp.day if stamp and isinstance(stamp.day, date) else None
+
+
+def _stamp(prefix: dict[str, str | None], today: date | None) -> str | None:
+    """A line's time, with the date from the line itself or from the last change of day."""
+    if not (clock := prefix["clock"]):
+        return None
+    if prefix["month_day"] and today:
+        new_year = today.month > 1 and prefix["month_day"].startswith("Jan")
+        return f"{prefix['month_day']} {today.year + new_year} {clock}"
+    day = prefix["day"] or today
+    return f"{day} {clock}" if day else clock

@@ -1,0 +1,133 @@
+"""A Slack export: a folder per channel with a JSON file per day, beside `users.json`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from ..errors import ChatError, quoted, warn_once
+from ..files import Bundle
+from ..json_values import Node
+from ..message import Message, new_message
+from ..names import Names
+from ..selection import find_channel
+from ..source import Source
+from ..times import to_timestamp
+
+_DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_TS = re.compile(r"\d{1,11}(?:\.\d{1,9})?")
+_MARKUP = re.compile(r"<([^<>|]++)(?:\|([^<>]*+))?>")
+_SPOKEN = (
+    *("", "bot_message", "me_message", "thread_broadcast", "reply_broadcast"),
+    *("file_share", "file_comment", "file_mention", "slackbot_response"),
+)
+
+
+def is_export(bundle: Bundle) -> bool:
+    """Whether an archive or folder holds an export, or one channel of it."""
+    return any(_DAY_FILE.fullmatch(file.name) for file in bundle.sizes)
+
+
+def recognises(document: object) -> bool:
+    """Whether a JSON document is one day of a channel, or a page of history from the API."""
+    entries = document.get("messages") if isinstance(document, dict) else document
+    first = entries[0] if isinstance(entries, list) and entries else None
+    return isinstance(first, dict) and first.get("type") == "message" and isinstance(first.get("ts"), str)
+
+
+def read(source: Source) -> list[Message]:
+    """Read a single file of messages."""
+    document = source.json
+    entries = document.get("messages") if isinstance(document, dict) else document
+    return _Workspace(()).read({"": list(Node.each(entries, source.name, "message"))}, source.name)
+
+
+def read_export(bundle: Bundle, channel: str | None) -> list[Message]:
+    """Read all channels, or unpack only the one asked for."""
+
+    def nodes(files: Iterable[PurePosixPath], noun: str) -> list[Node]:
+        return [node for file in map(bundle.source, files) for node in Node.each(file.json, file.name, noun)]
+
+    days = defaultdict(list)
+    for file in sorted(bundle.sizes):
+        if _DAY_FILE.fullmatch(file.name):
+            days[file.parent.name or PurePosixPath(bundle.name).stem].append(file)
+    chosen = list(days) if channel is None else [find_channel(channel, days, bundle.name)]
+    users = nodes((file for file in bundle.sizes if file.name in ("users.json", "org_users.json")), "user")
+    return _Workspace(users).read({name: nodes(days[name], "message") for name in chosen}, bundle.name)
+
+
+class _Workspace:
+    """Turns entries into messages, with user ids replaced by names."""
+
+    def __init__(self, users: Iterable[Node]) -> None:
+        self._known = {"USLACKBOT": "Slackbot"}
+        for user in users:
+            profile = user.child("profile")
+            self._known[user.text("id")] = profile.text("display_name", "real_name") or user.text("name")
+        self._names = Names()
+        self._unknown: dict[str, None] = {}
+
+    def read(self, channels: dict[str, list[Node]], name: str) -> list[Message]:
+        for entries in channels.values():
+            entries.sort(key=_seconds)
+            for entry in entries:
+                if given := entry.child("user_profile").text("display_name", "real_name", "name"):
+                    self._known.setdefault(entry.text("user"), given)
+        messages = [self._message(entry, channel) for channel in channels for entry in channels[channel]]
+        unknown = [quoted(user) for user in self._unknown]
+        warn_once(name, "users missing from the export's users.json go by their ids", unknown)
+        return messages
+
+    def _message(self, entry: Node, channel: str) -> Message:
+        speaker = self._speaker(entry) if entry.text("subtype") in _SPOKEN else None
+        attached = (
+            part.text("fallback", "text", "title") for part in entry.children("attachments", "attachment")
+        )
+        text, mentions = self._render(entry.text("text") or "\n".join(filter(None, attached)))
+        return new_message(
+            entry.place,
+            entry.text("ts"),
+            speaker,
+            text,
+            to_timestamp(_seconds(entry), entry.place),
+            channel=channel,
+            mentions=mentions if speaker else (),
+            thread=entry.text("thread_ts"),
+        )
+
+    def _speaker(self, entry: Node) -> str:
+        bot = entry.text("username") or entry.child("bot_profile").text("name")
+        if user := entry.text("user") or entry.child("comment").text("user"):
+            return self._person(user, bot)
+        # One integration may post under several names.
+        return self._names.of(f"{entry.text('bot_id')}/{bot}", bot or entry.text("bot_id") or "Unknown")
+
+    def _person(self, user: str, hint: str) -> str:
+        if not (name := self._known.get(user) or hint):
+            self._unknown[user] = None
+        return self._names.of(user, name)
+
+    def _render(self, markup: str) -> tuple[str, list[str]]:
+        """The text as Slack shows it, and the people it mentions."""
+        mentions = []
+
+        def show(span: re.Match[str]) -> str:
+            target, label = span[1], span[2] or ""
+            if target.startswith("@"):
+                mentions.append(self._person(target[1:], label))
+                return f"@{mentions[-1]}"
+            if target.startswith("#"):
+                return f"#{label or target[1:]}"
+            if target.startswith("!"):
+                return label or f"@{target[1:]}"
+            return f"{label} ({target})" if label and not target.endswith(label) else label or target
+
+        text = _MARKUP.sub(show, markup)
+        return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"), mentions
+
+
+def _seconds(entry: Node) -> float:
+    if not _TS.fullmatch(ts := entry.text("ts")):
+        raise ChatError(f'{entry.place}: "ts" is {quoted(ts)}, not a Slack time; export the workspace again')
+    return float(ts)
