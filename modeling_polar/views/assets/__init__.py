@@ -1,0 +1,1 @@
+"""The template, style and scripts that are inlined into the web page."""

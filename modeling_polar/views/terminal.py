@@ -1,0 +1,210 @@
+"""The terminal view: each message is printed as soon as its analysis arrives."""
+
+from collections import Counter, OrderedDict
+from dataclasses import dataclass
+from typing import TypeVar
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.text import Text
+
+from .fields import Analysis, Key, bot_note, day_and_time, is_system, is_unsure, key, thread_key, thread_label
+from .frames import Argument, Frame, frames_of
+from .shorten import shorten
+from .text import clip, counted, one_line, visible
+
+_T = TypeVar("_T")
+
+_COLOURS = ("cyan", "magenta", "green", "blue", "red", "bright_cyan", "bright_magenta", "bright_green")
+_ASCII = str.maketrans("●│→↳↑▸·…─“”", '*|>>^-;~-""')
+_REMEMBERED = 2_000  # messages, and threads
+_IN_SIGHT = 6  # messages
+_MAX_LINES = 12
+_NAME_WIDTH = 24
+_PHRASE_WIDTH = 36
+
+
+@dataclass(frozen=True, slots=True)
+class _Quote:
+    speaker: str
+    text: str
+    position: int
+
+
+@dataclass(slots=True)
+class _Thread:
+    label: str
+    colour: str
+    latest: Key | None = None
+
+
+class TerminalView:
+    """Prints analyses one at a time, in bounded memory. It reads well without colour too."""
+
+    def __init__(self, console: Console | None = None) -> None:
+        self.console = console or Console()
+        self._quotes: OrderedDict[Key, _Quote] = OrderedDict()
+        self._threads: OrderedDict[Key, _Thread] = OrderedDict()
+        self._counts: Counter[str] = Counter()
+        self._section = ("", "")
+
+    def show(self, analysis: Analysis) -> None:
+        """Print one message with its thread, its addressee and its frames."""
+        lines = self._heading(analysis)
+        lines += self._event(analysis) if is_system(analysis) else self._message(analysis)
+        self._print(lines)
+
+    def finish(self) -> None:
+        """Print a one-line summary, which also explains the marks that were used."""
+        counts = self._counts
+        parts = [counted(counts[noun], noun) for noun in ("message", "thread", "action") if counts[noun]]
+        if counts["earlier"]:
+            parts.append(f"{counts['earlier']:,} reaching back (↑)")
+        if counts["unsure"]:
+            parts.append(f"{counts['unsure']:,} unsure (?)")
+        self._print([Text(" · ".join(parts) or "No messages", "bold")])
+
+    def _heading(self, analysis: Analysis) -> list[Text]:
+        """A rule, where the channel or the day changes."""
+        section = (one_line(analysis.get("channel") or ""), day_and_time(analysis)[0] or self._section[1])
+        if section == self._section:
+            return []
+        self._section = section
+        return [Text(f"── {' · '.join(filter(None, section)) or 'no channel'} ──", "dim")]
+
+    def _event(self, analysis: Analysis) -> list[Text]:
+        text = f"{day_and_time(analysis)[1]} {clip(one_line(analysis.get('text') or ''), 300)}"
+        return self._wrap(Text(text.strip(), "dim"), Text("   · ", "dim"), Text(" " * 5))
+
+    def _message(self, analysis: Analysis) -> list[Text]:
+        self._counts["message"] += 1
+        thread = self._thread(analysis)
+        opens = thread.label and thread.latest is None and analysis.get("reply_to") is None
+        first = Text(f"{thread.label:>2} {'●' if opens else '│'} ", f"bold {thread.colour}")
+        rest = Text(f"{'│':>{len(first) - 1}} ", thread.colour)
+        indented = rest + "  "
+
+        said = self._byline(analysis, thread) + visible(analysis.get("text") or "").expandtabs(4).rstrip()
+        lines = self._wrap(said, first, indented)
+        if len(lines) > _MAX_LINES + 1:
+            lines[_MAX_LINES:] = [indented + Text(f"… {len(lines) - _MAX_LINES:,} more lines", "dim")]
+        for note in self._notes(analysis, thread):
+            lines += self._wrap(note, indented, indented + "  ")
+        for frame in frames_of(analysis):
+            lines += self._frame(frame, analysis, indented)
+
+        thread.latest = key(analysis, analysis.get("id"))
+        quote = shorten(clip(one_line(analysis.get("text") or ""), 200), _PHRASE_WIDTH)
+        _remember(self._quotes, thread.latest, _Quote(_name(analysis.get("speaker")), quote, self._position))
+        return lines
+
+    @property
+    def _position(self) -> int:
+        return self._counts["message"]
+
+    def _thread(self, analysis: Analysis) -> _Thread:
+        identity = thread_key(analysis)
+        if identity is None:
+            return _Thread("", "default")
+        thread = self._threads.get(identity)
+        if thread is None:
+            number = self._counts["thread"]
+            self._counts["thread"] += 1
+            thread = _Thread(thread_label(number), _COLOURS[number % len(_COLOURS)])
+        _remember(self._threads, identity, thread)
+        return thread
+
+    def _byline(self, analysis: Analysis, thread: _Thread) -> Text:
+        line = Text()
+        if time := day_and_time(analysis)[1]:
+            line.append(f"{time} ", "dim")
+        line.append(_name(analysis.get("speaker")), f"bold {thread.colour}")
+        if addressee := analysis.get("addressee"):
+            line.append(f" → {_name(addressee)}", thread.colour)
+            line.append(self._doubt(analysis.get("addressee_score")))
+        if analysis.get("reply_to") is None and is_unsure(analysis.get("reply_score")):
+            line.append(Text.assemble(" (new thread", self._doubt(analysis["reply_score"]), ")", style="dim"))
+        return line.append(": ")
+
+    def _notes(self, analysis: Analysis, thread: _Thread) -> list[Text]:
+        notes = [Text(f"! not read: {one_line(part)}", "yellow") for part in analysis.get("left_out") or ()]
+        if note := bot_note(analysis):
+            notes.insert(0, Text(f"@ {one_line(note)}", "bold"))
+        if analysis.get("reply_to") is None:
+            return notes
+        parent = key(analysis, analysis["reply_to"])
+        quote = self._quotes.get(parent)
+        doubt = self._doubt(analysis.get("reply_score"))
+        if quote is None:
+            return [Text.assemble("↳ answers", doubt, " an earlier message", style="dim"), *notes]
+        if doubt or parent != thread.latest or self._position - quote.position > _IN_SIGHT:
+            return [
+                Text.assemble("↳ answers", doubt, f" {quote.speaker}: “{quote.text}”", style="dim"),
+                *notes,
+            ]
+        return notes
+
+    def _frame(self, frame: Frame, analysis: Analysis, gutter: Text) -> list[Text]:
+        """The action and its arguments, breaking lines between arguments where it can."""
+        arguments = frame.summary()
+        self._counts["action"] += 1
+        self._counts["earlier"] += any(argument.earlier for argument in arguments)
+        rows = [Text.assemble(("▸ ", "dim"), (frame.action, "bold"), self._doubt(frame.predicate.score))]
+        for position, argument in enumerate(arguments):
+            piece = self._argument(argument, analysis)
+            joined = rows[-1] + Text(" · " if position else "  ", "dim") + piece
+            if gutter.cell_len + joined.cell_len <= self.console.width:
+                rows[-1] = joined
+            else:
+                rows.append(Text("    ") + piece)
+        return [line for row in rows for line in self._wrap(row, gutter, gutter + "    ")]
+
+    def _argument(self, argument: Argument, analysis: Analysis) -> Text:
+        value = shorten(argument.value, _PHRASE_WIDTH)
+        piece = Text.assemble((f"{argument.label}: ", "dim"))
+        piece.append(
+            f"({value})" if argument.text is None else value, "underline" if argument.earlier else ""
+        )
+        piece.append(self._doubt(argument.score))
+        if argument.earlier:
+            quote = self._quotes.get(key(analysis, argument.message))
+            piece.append(f" ↑ from {quote.speaker if quote else 'earlier'}", "bold yellow")
+        return piece
+
+    def _doubt(self, score: float | None) -> Text:
+        """The mark for a low score, which the summary counts."""
+        if not is_unsure(score):
+            return Text()
+        self._counts["unsure"] += 1
+        return Text("(?)", "yellow")
+
+    def _wrap(self, text: Text, first: Text, rest: Text) -> list[Text]:
+        width = max(self.console.width - max(first.cell_len, rest.cell_len), 10)
+        fits = text.cell_len <= width and "\n" not in text.plain
+        lines = [text] if fits else text.wrap(self.console, width, overflow="fold")
+        return [Text.assemble(rest if number else first, line) for number, line in enumerate(lines)]
+
+    def _print(self, lines: list[Text]) -> None:
+        for line in lines:
+            line.rstrip()
+        segments = (segment for line in lines for segment in line.render(self.console, end="\n"))
+        self.console.print(Segments(Segment(self._encodable(s.text), s.style) for s in segments), crop=False)
+
+    def _encodable(self, text: str) -> str:
+        encoding = self.console.encoding
+        if encoding.startswith("utf"):
+            return text
+        return text.translate(_ASCII).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def _name(speaker: str | None) -> str:
+    """The name, cut in the middle if long: its end may be what tells two people apart."""
+    name = one_line(speaker or "") or "unknown"
+    return name if len(name) <= _NAME_WIDTH else f"{name[: _NAME_WIDTH - 9]}…{name[-8:]}"
+
+
+def _remember(recent: OrderedDict[Key, _T], identity: Key, value: _T) -> None:
+    recent[identity] = value
+    recent.move_to_end(identity)
+    if len(recent) > _REMEMBERED:
+        recent.popitem(last=False)
