@@ -1,0 +1,66 @@
+"""Configs for CoDiaBERT and POLar (Fei et al., 2022)."""
+
+from typing import Any
+
+from .configuration_dialogue import DialogueConfig
+
+CONVERSATIONAL_ROLES = ("ARG0", "ARG1", "ARG2", "ARG3", "ARG4", "TMP", "LOC", "PRP")
+
+
+class CoDiaBertConfig(DialogueConfig):
+    """The fields of `DialogueConfig`; by default, for two speakers."""
+
+    model_type = "codiabert"
+
+    max_speakers: int = 2
+
+
+class PolarConfig(CoDiaBertConfig):
+    """
+    Args:
+        roles: the argument labels. Tags are O, then B- and I- for each role.
+        turn_causal: true encodes a dialogue once, and the predicate enters after the encoder. False is
+            the paper's way: one pass per predicate, which is marked in the input.
+        layer_mix: read a learned average of the encoder's layers, not only the last.
+        context_layers: BiLSTM layers that tell the nodes about the predicate. With 0 and the paper's
+            encoding, the graph reads the encoder's states directly, as in the paper.
+        context_size: the width of those layers.
+        latent_graph: false leaves the plain tagger.
+        gaussian: the width of the predicate-centred Gaussian: "learned", "printed" (one word), or "none"
+            for no inducer.
+        pruning: sparsify the graph with alpha-entmax.
+        gate: mix graph and encoder states with a gate; false adds them.
+        graph_size, graph_layers: the width and depth of the GCN.
+        edge_size: the width of the vectors from which edges get their parameters.
+        dropout: on the input and the output of the layers above the encoder.
+        unique_roles: decode at most one argument per role, as the conversational corpora have.
+        outside_penalty: taken from the log-probability of O when decoding; more gives more recall.
+    """
+
+    model_type = "polar"
+    keys_to_ignore_at_inference = ["logits", "predicate_logits", "scores", "graph"]
+
+    roles: list[str] | tuple[str, ...] = CONVERSATIONAL_ROLES
+    turn_causal: bool = True
+    layer_mix: bool = False
+    context_layers: int = 2
+    context_size: int = 256
+    latent_graph: bool = True
+    gaussian: str = "learned"
+    pruning: bool = True
+    gate: bool = True
+    graph_size: int = 256
+    graph_layers: int = 2
+    edge_size: int = 64
+    dropout: float = 0.1
+    unique_roles: bool = False
+    outside_penalty: float = 0.0
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self.roles = list(self.roles)
+        self._check_choice("gaussian", ("learned", "printed", "none"))
+        if not self.roles or len(set(self.roles)) != len(self.roles):
+            raise ValueError(f"roles must be distinct, and at least one: {self.roles}")
+        if self.context_size % 2:
+            raise ValueError("context_size must be even: half reads forwards and half backwards")
+        super().__post_init__(**kwargs)

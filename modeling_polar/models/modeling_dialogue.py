@@ -1,0 +1,192 @@
+"""The encoder under every model: any backbone, plus speaker embeddings and turn-causal attention."""
+
+import copy
+import dataclasses
+import inspect
+from typing import Any, Self
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers import initialization as init
+from transformers.modeling_outputs import BaseModelOutput
+from transformers.utils import logging
+
+from .configuration_dialogue import DialogueConfig
+
+IGNORE = -100
+
+
+class ZeroEmbedding(nn.Embedding):
+    """A table that starts at zero, so that adding it leaves a pretrained encoder as it was."""
+
+
+class Constant(nn.Module):
+    """A learned tensor with a fixed start. Being a module, it is saved with adapters and re-initialised."""
+
+    def __init__(self, start: float, *shape: int) -> None:
+        super().__init__()
+        self.start = start
+        self.value = nn.Parameter(torch.full(shape or (1,), start))
+
+    def forward(self) -> Tensor:
+        return self.value
+
+
+def mean_per_example(losses: Tensor, mask: Tensor) -> Tensor:
+    """Average (batch, ...) losses within each example, then over the batch.
+
+    An example without predictions counts as zero. Unlike one mean over all predictions, the result does
+    not depend on how a batch is split among processes or accumulation steps.
+    """
+    losses, mask = losses.reshape(len(losses), -1), mask.reshape(len(mask), -1)
+    return (losses.masked_fill(~mask, 0).sum(1) / mask.sum(1).clamp(min=1)).mean()
+
+
+class DialoguePreTrainedModel(PreTrainedModel):
+    """Loading, saving and initialisation for all models of the library."""
+
+    config: DialogueConfig
+    base_model_prefix = "encoder"
+    supports_gradient_checkpointing = True
+    accepts_loss_kwargs = False
+    _auto_class = "AutoModel"
+    _supports_sdpa = True
+
+    @classmethod
+    def from_backbone(
+        cls, name: str, *, backbone_options: dict[str, Any] | None = None, **options: Any
+    ) -> Self:
+        """Build the model on pretrained weights.
+
+        Args:
+            name: a Hub id or folder holding an encoder such as BERT, or a model of this library, whose
+                encoder and matching heads carry over.
+            backbone_options: changes to the backbone's config, such as `num_hidden_layers`.
+            options: fields of this model's config.
+        """
+        known = {field.name for field in dataclasses.fields(cls.config_class)}
+        if unknown := sorted(options.keys() - known):
+            raise ValueError(f"{cls.config_class.__name__} has no setting {', '.join(unknown)}")
+        name = str(name)
+        config = AutoConfig.from_pretrained(name)
+        backbone_config = copy.deepcopy(getattr(config, "backbone_config", config))
+        backbone_config.update(backbone_options or {})
+        if getattr(backbone_config, "layer_types", None):
+            backbone_config.layer_types = backbone_config.layer_types[: backbone_config.num_hidden_layers]
+        if hasattr(config, "format_version"):
+            options = {"max_speakers": config.max_speakers} | options
+        ours = cls.config_class(backbone_config=backbone_config, **{"backbone_name": name} | options)
+        return cls._from_backbone_config(ours)
+
+    @classmethod
+    def _from_backbone_config(cls, config: DialogueConfig) -> Self:
+        """A model with this config, holding the weights that `config.backbone_name` has for it."""
+        verbosity = logging.get_verbosity()
+        logging.set_verbosity_error()  # the source's unused heads and layers are no news
+        try:
+            source = AutoModel.from_pretrained(config.backbone_name, dtype=torch.float32)
+        finally:
+            logging.set_verbosity(verbosity)
+        model = cls(config)
+        if hasattr(source.config, "format_version"):
+            model._inherit(source)
+        else:
+            _copy_backbone(source, model.base_model.backbone)
+        return model.eval()  # type: ignore[no-any-return]
+
+    def _inherit(self, source: "DialoguePreTrainedModel") -> None:
+        """Take over the encoder of another model of this library, and each head of the same name and shape."""
+        _copy_backbone(source.base_model.backbone, self.base_model.backbone)
+        for ours, theirs in ((self.base_model, source.base_model), (self, source)):
+            for name, module in ours.named_children():
+                other = getattr(theirs, name, None)
+                if (
+                    not isinstance(module, PreTrainedModel)
+                    and other is not None
+                    and _shapes(module) == _shapes(other)
+                ):
+                    module.load_state_dict(other.state_dict())
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.base_model.backbone.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.base_model.backbone.set_input_embeddings(value)
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, ZeroEmbedding):
+            init.zeros_(module.weight)
+        elif isinstance(module, Constant):
+            init.constant_(module.value, module.start)
+        elif isinstance(module, nn.Linear):
+            init.normal_(module.weight, std=(2 * module.in_features) ** -0.5)
+            if module.bias is not None:
+                init.zeros_(module.bias)
+        else:
+            super()._init_weights(module)
+
+
+class DialogueEncoder(DialoguePreTrainedModel):
+    """A backbone whose input embeddings also say who is speaking."""
+
+    def __init__(self, config: DialogueConfig) -> None:
+        super().__init__(config)
+        # Models that need a pooler bring their own: an unused one would stall DDP.
+        signature = inspect.signature(AutoModel._model_mapping[type(config.backbone_config)].__init__)
+        options = {"add_pooling_layer": False} if "add_pooling_layer" in signature.parameters else {}
+        self.backbone = AutoModel.from_config(config.backbone_config, **options)
+        self.embedding_size = self.backbone.get_input_embeddings().embedding_dim
+        self.speaker_embeddings = (
+            ZeroEmbedding(config.max_speakers + 1, self.embedding_size) if config.max_speakers else None
+        )
+
+    def embed(self, input_ids: Tensor, speaker_ids: Tensor | None) -> Tensor:
+        """Word plus speaker embeddings, (batch, tokens, size). The backbone adds positions and normalises."""
+        embeddings: Tensor = self.backbone.get_input_embeddings()(input_ids)
+        if self.speaker_embeddings is None or speaker_ids is None:
+            return embeddings
+        rows = torch.where(speaker_ids > 0, (speaker_ids - 1) % self.config.max_speakers + 1, 0)
+        return embeddings + self.speaker_embeddings(rows)
+
+    def encode(self, embeddings: Tensor, visible: Tensor, **kwargs: Any) -> BaseModelOutput:
+        """Run the backbone. `visible` (batch, tokens or 1, tokens) says which keys each query may see."""
+        length = embeddings.shape[1]
+        visible = visible.expand(-1, length, -1)[:, None]
+
+        def additive(allowed: Tensor) -> Tensor:
+            # Eager attention adds the mask to its scores, so a boolean one would hide nothing.
+            return torch.where(allowed, 0.0, torch.finfo(torch.bfloat16).min).to(embeddings.dtype)
+
+        mask: Tensor | dict[str, Tensor] = additive(visible)
+        if "sliding_attention" in (getattr(self.backbone.config, "layer_types", None) or ()):
+            position = torch.arange(length, device=embeddings.device)
+            near = (position[:, None] - position).abs() <= self.backbone.config.sliding_window
+            mask = {"full_attention": additive(visible), "sliding_attention": additive(visible & near)}
+        output = self.backbone(inputs_embeds=embeddings, attention_mask=mask, **kwargs)
+        return BaseModelOutput(output.last_hidden_state, output.hidden_states, output.attentions)
+
+    def visibility(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor | None,
+        turn_ids: Tensor | None,
+        turn_causal: bool | None = None,
+    ) -> Tensor:
+        """The `visible` argument of `encode`: no padding and, if turn-causal, no later turn."""
+        real = (torch.ones_like(input_ids) if attention_mask is None else attention_mask).bool()[:, None]
+        if not (self.config.turn_causal if turn_causal is None else turn_causal):
+            return real
+        if turn_ids is None:
+            raise ValueError("turn-causal attention needs `turn_ids`; DialogueTokenizer returns them")
+        return real & (turn_ids[:, None] <= turn_ids.clamp(min=0)[:, :, None])
+
+
+def _shapes(module: nn.Module) -> dict[str, torch.Size]:
+    return {name: value.shape for name, value in module.state_dict().items()}
+
+
+def _copy_backbone(source: nn.Module, target: nn.Module) -> None:
+    if missing := target.load_state_dict(source.state_dict(), strict=False).missing_keys:
+        raise ValueError(f"the backbone has no weights for {missing[0]} and {len(missing) - 1} more")

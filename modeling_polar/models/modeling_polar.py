@@ -1,0 +1,272 @@
+"""POLar (Fei et al., 2022): conversational semantic role labelling with a predicate-oriented latent graph.
+
+Shapes: B dialogues, T tokens, K nodes (words and speaker tokens), P predicates per dialogue, F frames
+(the predicates of the whole batch), A arguments per dialogue, H the width of a node.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers.utils import ModelOutput
+
+from .configuration_polar import PolarConfig
+from .decoding import decode_spans
+from .frame_tagger import FrameTagger
+from .modeling_codiabert import CoDiaBertModel
+from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel
+
+# Frames are tagged in groups of similar length with at most this many nodes, to bound padding and memory.
+_GROUP_NODES = 2048
+
+
+@dataclass
+class PolarOutput(ModelOutput):
+    """
+    Args:
+        arguments: (B, A, 4) decoded rows of (index into P, role, first node, end node), padded with -100.
+            In eval mode only.
+        scores: (B, A) the confidence of each row.
+        logits: (B, P, K, tags), zero on padding. With `output_logits` only.
+        predicate_logits: (B, K, 3) for: no predicate, a verb or copula, another kind of predicate.
+        graph: (B, P, K, K) the pruned graphs. With `output_graph` only.
+    """
+
+    loss: Tensor | None = None
+    arguments: Tensor | None = None
+    scores: Tensor | None = None
+    logits: Tensor | None = None
+    predicate_logits: Tensor | None = None
+    graph: Tensor | None = None
+
+
+class Dialogues(NamedTuple):
+    """A batch after the encoder: its (B, T) token fields, and what is known of its (B, K) nodes."""
+
+    tokens: dict[str, Tensor]
+    pooling: Tensor
+    turns: Tensor
+    speakers: Tensor
+    is_speaker: Tensor
+    nodes: Tensor
+
+
+class NodeReader(nn.Module):
+    """Turns the encoder's token states into nodes, by the mean over each word's tokens."""
+
+    def __init__(self, config: PolarConfig, contextual: bool) -> None:
+        super().__init__()
+        depth = config.backbone_config.num_hidden_layers
+        self.layer_weights = Constant(0.0, depth) if config.layer_mix else None
+        self.dropout = nn.Dropout(config.dropout)
+        size = config.context_size
+        self.project = (
+            nn.Sequential(nn.Linear(config.hidden_size, size), nn.LayerNorm(size))
+            if contextual
+            else nn.Identity()
+        )
+
+    def forward(self, layers: tuple[Tensor, ...], pooling: Tensor) -> Tensor:
+        states = layers[-1]
+        if self.layer_weights is not None:
+            weights = (8 * self.layer_weights()).softmax(0)  # the factor lets them move in a short run
+            normal = [nn.functional.layer_norm(layer, layer.shape[-1:]) for layer in layers[1:]]
+            states = reduce(torch.add, map(torch.mul, normal, weights))
+        return self.project(self.dropout(pooling.to(states.dtype) @ states))
+
+
+class PolarForConversationalSRL(DialoguePreTrainedModel):
+    """Finds the predicates of a dialogue, and their arguments in the same and in earlier turns."""
+
+    config: PolarConfig
+
+    def __init__(self, config: PolarConfig) -> None:
+        super().__init__(config)
+        contextual = config.turn_causal or config.context_layers > 0
+        size = config.context_size if contextual else config.hidden_size
+        self.encoder = CoDiaBertModel(config, mark_predicates=not config.turn_causal)
+        self.reader = NodeReader(config, contextual)
+        self.predicate_head = nn.Sequential(nn.Linear(size, size), nn.GELU(), nn.Linear(size, 3))
+        self.tagger = FrameTagger(config, size, contextual)
+        self.post_init()
+
+    @property
+    def alpha(self) -> float | None:
+        """The learned sparsity of the graph, if it is pruned."""
+        pruning = getattr(self.tagger.graph, "pruning", None)
+        return None if pruning is None else float(pruning.alpha.detach())
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        speaker_ids: Tensor,
+        turn_ids: Tensor,
+        node_ids: Tensor,
+        predicates: Tensor | None = None,
+        labels: Tensor | None = None,
+        predicate_labels: Tensor | None = None,
+        output_logits: bool = False,
+        output_graph: bool = False,
+        **unused: Any,
+    ) -> PolarOutput:
+        """
+        Args:
+            input_ids, attention_mask, speaker_ids, turn_ids, node_ids: (B, T), from `DialogueTokenizer`.
+            predicates: (B, P, 2) first and end node of each predicate, padded with negative numbers.
+                Without it, only `predicate_logits` is returned.
+            labels: (B, A, 4) gold rows like `PolarOutput.arguments`. A row whose first node is negative
+                lies outside the input: it adds no loss, and measures count it as a miss.
+            predicate_labels: (B, K) the classes of `PolarOutput.predicate_logits`, or -100.
+        """
+        dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids)
+        predicate_logits = self.predicate_head(dialogues.nodes)
+        output = {}
+        if predicates is not None:
+            output = self.tag(dialogues, predicates, labels, output_logits, output_graph)
+        if predicate_labels is not None:
+            found = _summed_loss(predicate_logits, predicate_labels) / len(input_ids)
+            output["loss"] = output.get("loss", 0) + found
+        return PolarOutput(predicate_logits=predicate_logits, **output)
+
+    def read(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        speaker_ids: Tensor,
+        turn_ids: Tensor,
+        node_ids: Tensor,
+    ) -> Dialogues:
+        """Encode each dialogue once, turn-causally. Under the paper's encoding this only finds predicates."""
+        tokens = {
+            "input_ids": input_ids,
+            "attention_mask": attention_mask,
+            "speaker_ids": speaker_ids,
+            "turn_ids": turn_ids,
+        }
+        index = torch.arange(int(node_ids.max()) + 1, device=node_ids.device)
+        member = node_ids[:, None] == index[:, None]
+        first = member.int().argmax(-1)
+        turns = turn_ids.gather(1, first).masked_fill(~member.any(-1), -1)
+        is_speaker = (turns != turns.roll(1, 1)) | (index < 2)
+        pooling = member / member.sum(-1, keepdim=True).clamp(min=1)
+        nodes = self.encode_nodes(pooling, turn_causal=True, **tokens)
+        return Dialogues(tokens, pooling, turns, speaker_ids.gather(1, first), is_speaker, nodes)
+
+    def encode_nodes(self, pooling: Tensor, **inputs: Any) -> Tensor:
+        """(B, K, H) nodes, given the (B, K, T) share of each token in each node."""
+        output = self.encoder(output_hidden_states=self.config.layer_mix, **inputs)
+        return self.reader(output.hidden_states or (output.last_hidden_state,), pooling)
+
+    def tag(
+        self,
+        dialogues: Dialogues,
+        predicates: Tensor,
+        labels: Tensor | None = None,
+        output_logits: bool = False,
+        output_graph: bool = False,
+    ) -> dict[str, Tensor]:
+        """The fields of `PolarOutput` that depend on the predicates."""
+        size, slots = predicates.shape[:2]
+        width = dialogues.turns.shape[1]
+        output = {}
+        if output_logits:
+            output["logits"] = dialogues.nodes.new_zeros(size, slots, width, 1 + 2 * len(self.config.roles))
+        if output_graph and self.config.latent_graph:
+            output["graph"] = dialogues.nodes.new_zeros(size, slots, width, width)
+        if labels is not None:
+            targets = _bio_tags(labels, slots, width)
+            output["loss"] = 0 * dialogues.nodes.float().sum()  # differentiable even with no predicate
+        found: list[list[tuple[float, ...]]] = [[] for _ in range(size)]
+
+        for row, slot, length in _groups(dialogues.turns, predicates):
+            logits, edges, taggable = self._tag_group(dialogues, row, predicates[row, slot], length)
+            if output_logits:
+                output["logits"][row, slot, :length] = (logits * taggable[:, :, None]).to(output["logits"])
+            if "graph" in output:
+                output["graph"][row, slot, :length, :length] = edges.to(output["graph"])
+            if labels is not None:
+                gold = targets[row, slot, :length].masked_fill(~taggable, IGNORE)
+                output["loss"] = output["loss"] + _summed_loss(logits, gold) / size
+            if not self.training:
+                is_speaker = dialogues.is_speaker[row, :length]
+                frames = decode_spans(
+                    logits.detach().float().log_softmax(-1).cpu().numpy(),
+                    taggable.cpu().numpy(),
+                    (~is_speaker & ~is_speaker.roll(1, 1)).cpu().numpy(),
+                    outside_penalty=self.config.outside_penalty,
+                    unique_roles=self.config.unique_roles,
+                )
+                for dialogue, predicate, spans in zip(row.tolist(), slot.tolist(), frames, strict=True):
+                    found[dialogue] += [(predicate, *span) for span in spans]
+        if not self.training:
+            rows = [
+                torch.tensor(sorted(rows) or [[IGNORE] * 5], device=predicates.device).float()
+                for rows in found
+            ]
+            table = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORE)
+            output |= {"arguments": table[:, :, :4].long(), "scores": table[:, :, 4].clamp(min=0)}
+        return output
+
+    def _tag_group(
+        self, dialogues: Dialogues, row: Tensor, spans: Tensor, length: int
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Tag scores, graphs and taggable nodes for the (F, 2) predicates of the dialogues in `row`."""
+        start, end = spans[:, :1], spans[:, 1:]
+        index = torch.arange(length, device=spans.device)
+        offset = (index - start).clamp(max=0) + (index - end + 1).clamp(min=0)
+        turns, speakers = dialogues.turns[row, :length], dialogues.speakers[row, :length]
+        turn = turns.gather(1, start)
+        mask = (turns >= 0) & (turns <= turn)
+        voice = (speakers == speakers.gather(1, start)) + 2 * dialogues.is_speaker[row, :length]
+        if self.config.turn_causal:
+            nodes = dialogues.nodes[:, :length].index_select(0, row)
+        else:
+            visible = dialogues.tokens["attention_mask"][row] * (dialogues.tokens["turn_ids"][row] <= turn)
+            used = int(visible.sum(1).max())
+            tokens = {name: value[row, :used] for name, value in dialogues.tokens.items()}
+            pooling = dialogues.pooling[row, :length, :used]
+            marked = ((pooling > 0) & (offset == 0)[:, :, None]).any(1).long()
+            nodes = self.encode_nodes(
+                pooling, **tokens | {"attention_mask": visible[:, :used]}, predicate_ids=marked
+            )
+        logits, edges = self.tagger(nodes, offset, turn - turns, voice, mask)
+        return logits, edges, mask & (offset != 0)
+
+
+def _groups(turns: Tensor, predicates: Tensor) -> Iterator[tuple[Tensor, Tensor, int]]:
+    """Dialogue indices, predicate indices and node count for each group of frames of similar length."""
+    row, slot = (predicates[:, :, 0] >= 0).nonzero(as_tuple=True)
+    start, end = predicates[row, slot].unbind(-1)
+    if ((end <= start) | (end > (turns >= 0).sum(1)[row])).any():
+        raise ValueError("a predicate lies outside its dialogue's nodes")
+    lengths, order = (
+        ((turns[row] >= 0) & (turns[row] <= turns[row, start, None]))
+        .sum(1)
+        .sort(descending=True, stable=True)
+    )
+    done = 0
+    while done < len(order):
+        length = int(lengths[done])
+        count = min(max(_GROUP_NODES // length, 1), int((lengths[done:] > 0.6 * length - 8).sum()))
+        group = order[done : done + count]
+        yield row[group], slot[group], length
+        done += count
+
+
+def _bio_tags(arguments: Tensor, slots: int, width: int) -> Tensor:
+    """(B, A, 4) argument rows to (B, P, K) tags."""
+    tags = arguments.new_zeros(len(arguments), slots, width)
+    row, column = (arguments[:, :, 2] >= 0).nonzero(as_tuple=True)
+    slot, role, start, end = arguments[row, column].unbind(-1)
+    index = torch.arange(width, device=arguments.device)
+    argument, node = ((index >= start[:, None]) & (index < end[:, None])).nonzero(as_tuple=True)
+    tags[row[argument], slot[argument], node] = 2 * role[argument] + 1 + (node > start[argument])
+    return tags
+
+
+def _summed_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    return nn.functional.cross_entropy(logits.float().flatten(0, 1), labels.flatten(), reduction="sum")
