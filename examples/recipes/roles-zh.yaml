@@ -1,0 +1,33 @@
+# The Chinese role starter, under the small protocol.
+task: roles
+backbone: google-bert/bert-base-chinese
+output: runs/roles-zh
+data:
+  train: duconv-small:train
+  validation: duconv-small:validation
+backbone_options:
+  attention_probs_dropout_prob: 0.0
+model:
+  layer_mix: true
+  unique_roles: true
+  dropout: 0.2
+adapter:
+  r: 16
+  lora_alpha: 32
+training:
+  num_train_epochs: 7
+  per_device_train_batch_size: 1
+  per_device_eval_batch_size: 1
+  learning_rate: 6e-4
+  weight_decay: 0.01
+  warmup_steps: 0.05
+  logging_steps: 45
+  eval_strategy: epoch
+  save_strategy: epoch
+  load_best_model_at_end: true
+  metric_for_best_model: f1
+card:
+  language: zh
+  license: apache-2.0
+  data: 270 DuConv dialogues with roles labelled by Xu et al. (2021), Apache-2.0.
+  limits: It has seen only two-party talk about films and their stars.

@@ -1,0 +1,1 @@
+"""The benchmarks' measures: plain scorers, and `evaluate` modules around them."""

@@ -1,0 +1,1 @@
+"""Recipes, collators and Trainer set-up."""

@@ -1,0 +1,43 @@
+"""Finds the builder for a corpus name, in the folder named by `POLAR_DATA` or by download."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from datasets_scripts import CorpusError, Csrl, Dialogues, Ewt, Irc
+from datasets_scripts.corpus import CorpusBuilder, Row
+
+
+class Corpus(NamedTuple):
+    builder: type[CorpusBuilder]
+    folder: str
+    config: str | None = None
+
+
+CORPORA = {
+    **{config.name: Corpus(Csrl, "csrl", config.name) for config in Csrl.BUILDER_CONFIGS},
+    **{config.name: Corpus(Dialogues, "dialogues", config.name) for config in Dialogues.BUILDER_CONFIGS},
+    "ewt": Corpus(Ewt, "ewt"),
+    "irc": Corpus(Irc, "irc"),
+}
+
+
+def is_corpus(name: str) -> bool:
+    """Whether `name` is `corpus` or `corpus:split`, and no file."""
+    return name.partition(":")[0] in CORPORA and not Path(name).is_file()
+
+
+def corpus_rows(name: str, default_split: str = "test") -> list[Row]:
+    """The rows of `corpus:split`."""
+    name, _, split = name.partition(":")
+    corpus = CORPORA[name]
+    folder = Path(root) / corpus.folder if (root := os.environ.get("POLAR_DATA")) else None
+    return builder_rows(corpus.builder, folder, split or default_split, config_name=corpus.config)
+
+
+def builder_rows(builder: type[CorpusBuilder], folder: Path | None, split: str, **options: Any) -> list[Row]:
+    built = builder(data_dir=folder and str(folder), **options)
+    if split not in (splits := built.splits()):
+        found = f"it has {', '.join(splits)}" if splits else "it holds no file of that corpus"
+        raise CorpusError(f"{folder or builder.__name__}: no {split} split; {found}")
+    return list(built.rows(split))

@@ -1,0 +1,59 @@
+"""The `roles` task: fine-tuning POLar."""
+
+from typing import Any
+
+from transformers import TrainerCallback
+
+from datasets_scripts.csrl import ROLES
+from tokenization import DialogueTokenizer
+
+from ..metrics.role_scores import role_metrics
+from ..models import PolarForConversationalSRL
+from .job import Job
+from .recipe import Recipe
+from .role_data import RoleCollator, count_unreachable, read_role_rows, role_examples
+from .sentence_dialogues import sentence_dialogues
+
+
+class AlphaLogger(TrainerCallback):
+    """Adds the graph's learned alpha to each entry of the Trainer's log history."""
+
+    def on_log(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+        if state.log_history and model.alpha is not None:
+            state.log_history[-1]["alpha"] = model.alpha
+
+
+def prepare(recipe: Recipe) -> Job:
+    data = recipe.data_options(sentence_dialogues=0)
+    roles = recipe.model.get("roles")
+    sentences = data["train"].partition(":")[0] == "ewt" or data["sentence_dialogues"]
+    rows = read_role_rows(data["train"], "train", roles or ROLES)
+    if sentences and not roles:
+        roles = sorted(
+            {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
+        )
+    roles = roles or ROLES
+    held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
+    if data["sentence_dialogues"]:
+        rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
+
+    tokenizer = DialogueTokenizer.from_backbone(recipe.backbone)
+    model = PolarForConversationalSRL.from_backbone(
+        recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model | {"roles": roles}
+    )
+    train, validation = (role_examples(part, tokenizer, model.config) for part in (rows, held_out))
+    notes = [
+        f"{count} gold arguments of the {name} data lie beyond max_tokens or outside the role set; they count as misses."
+        for name, examples in (("training", train), ("validation", validation))
+        if (count := count_unreachable(examples))
+    ]
+    return Job(
+        model,
+        tokenizer,
+        train,
+        validation or None,
+        RoleCollator(tokenizer),
+        role_metrics,
+        [AlphaLogger()],
+        notes,
+    )
