@@ -13,15 +13,17 @@ _MARKS = {
 }
 # What Windows and spreadsheets save in, likeliest first: short files often fit several equally well.
 _CANDIDATES = [
-    *("utf_8", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp1251", "cp932"),
-    *("cp949", "cp950", "cp1250", "cp1254", "cp1253", "cp1255", "cp1256"),
+    *("utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp1251", "cp932", "cp949"),
+    *("cp950", "cp1250", "cp1254", "cp1253", "cp1255", "cp1256"),
 ]
+# UTF-16 can pass for UTF-8, but then has a zero byte for every space and line end.
+_ZERO_SHARE = 0.05
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> str:
     """Decode by `encoding`, else by byte-order mark, else as UTF-8, else by a guess that is reported."""
     stated = encoding or next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
-    if stated is None and data.count(0) * 100 > len(data):
+    if stated is None and data.count(0) > max(2, _ZERO_SHARE * len(data)):
         return _guess(data, name)
     try:
         return data.decode(stated or "utf-8").lstrip("\ufeff")

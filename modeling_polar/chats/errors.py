@@ -33,4 +33,5 @@ def quoted(value: object, width: int = 40) -> str:
     """Show a user's value briefly, with line breaks and control characters escaped."""
     if isinstance(value, str):
         return repr(value if len(value) <= width else value[:width] + "…")
-    return repr(value) if isinstance(value, float | bool | None) else f"of type {type(value).__name__}"
+    short = isinstance(value, float | None) or (isinstance(value, int) and abs(value) < 10**width)
+    return repr(value) if short else f"of type {type(value).__name__}"

@@ -1,7 +1,6 @@
 """Files, standard input, zip archives and folders, opened under the size limits."""
 
 import io
-import lzma
 import sys
 import zipfile
 import zlib
@@ -17,7 +16,9 @@ from .errors import ChatError
 from .source import Source
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
+# zipfile bounds the memory that a read takes for these methods only.
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _FOLDER_LEVELS = ("*", "*/*", "*/*/*")
 
 
@@ -64,12 +65,8 @@ def open_chat(path: str, encoding: str | None, date_order: str | None) -> Iterat
             if stream.read(4) in _ZIP_SIGNATURES:
                 with _zip_faults(name):
                     archive = stack.enter_context(zipfile.ZipFile(stream))
-                entries = {PurePosixPath(entry.filename): entry for entry in archive.infolist()}
-                sizes = {
-                    file: entry.file_size
-                    for file, entry in entries.items()
-                    if not entry.filename.endswith("/") and _is_visible(file)
-                }
+                entries = _entries(archive, name)
+                sizes = {file: entry.file_size for file, entry in entries.items()}
                 yield Bundle(name, sizes, lambda file: archive.open(entries[file]), encoding, date_order)
             else:
                 size = stream.seek(0, io.SEEK_END)
@@ -78,6 +75,15 @@ def open_chat(path: str, encoding: str | None, date_order: str | None) -> Iterat
                 yield Source(name, decode(stream.read(size), name, encoding), date_order)
     except OSError as error:
         raise ChatError(f"{name}: can't be read ({error.strerror or error}); check the path") from None
+
+
+def _entries(archive: zipfile.ZipFile, name: str) -> dict[PurePosixPath, zipfile.ZipInfo]:
+    files = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+    if any(entry.compress_type not in _ZIP_METHODS for entry in files):
+        raise ChatError(
+            f"{name}: the zip's compression method isn't supported; unpack it and give the folder"
+        )
+    return {file: entry for entry in files if _is_visible(file := PurePosixPath(entry.filename))}
 
 
 def _list(folder: Path) -> dict[PurePosixPath, int]:

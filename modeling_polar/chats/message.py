@@ -52,7 +52,7 @@ def new_message(
         "reply_to": _encodable(reply_to) if reply_to else None,
         "kind": "message" if speaker else "system",
     }
-    if channel:
+    if channel := (channel or "").strip():
         message["channel"] = _encodable(channel)
     if names := list(dict.fromkeys(map(_encodable, mentions))):
         message["mentions"] = names

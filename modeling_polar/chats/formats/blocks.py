@@ -13,6 +13,7 @@ class Opening(NamedTuple):
     stamp: str | None
     speaker: str | None
     text: str
+    mentions: tuple[str, ...] = ()
 
 
 def read_blocks(
@@ -29,6 +30,13 @@ def read_blocks(
             blocks.append((index, Opening(None, None, line), [line]))
     timestamps = source.timestamps([opening.stamp for _, opening, _ in blocks])
     return [
-        new_message(source.place(index), str(index), opening.speaker, "\n".join(lines).strip(), timestamp)
+        new_message(
+            source.place(index),
+            str(index),
+            " ".join((opening.speaker or "").split()),
+            "\n".join(line.rstrip(" \t") for line in lines).strip(),
+            timestamp,
+            mentions=opening.mentions,
+        )
         for (index, opening, lines), timestamp in zip(blocks, timestamps, strict=True)
     ]

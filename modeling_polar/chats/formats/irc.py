@@ -17,10 +17,10 @@ _PREFIX = re.compile(
 _MODES = "@+%~&"
 _SPEECH = re.compile(
     rf"<[ {_MODES}]?(?P<nick>[^\s<>-][^<>]{{0,63}})>(?=\s|$)"
-    r"|-(?P<notice>[^\s:/-][^\s:/]{0,63})[:/][@+]?#\S{1,64}- "
+    r"|-(?P<notice>[^\s:/!.-][^\s:/.]{0,63})(?<!Serv)(?:[:/][@+]?#\S{1,64})?- "
     r"|\((?P<aside>[^\s/]{1,64})/#\S{1,64}\) "
 )
-_ACTION = re.compile(r"\*[ \t]{1,4}(\S+)")
+_ACTION = re.compile(r"\*(?:[ \t]{1,4}|(?=\S{1,64} ?\t))(\S+)")
 _COLUMNS = re.compile(r"\t([^\s:]{1,64})\t")
 _EVENT = re.compile(r"={3}|-!-|\*{3,4}|<?-{2,3}>?|=!=|Session (?=\w{4,5}:)|-\S{1,64}-(?=\s)")
 _STARRED_EVENT = re.compile(
@@ -36,7 +36,8 @@ def is_speech(line: str) -> bool:
     """Whether somebody speaks on this line in a way that only IRC logs write."""
     prefix, body = _split(line)
     if speech := _SPEECH.match(body.lstrip()):
-        return bool(prefix["clock"] or (body[speech.end() :].strip() and " " not in speech[0].strip("< ")))
+        nick, text = speech["nick"], body[speech.end() :].strip()
+        return bool(prefix["clock"] or (nick and " " not in nick and text))
     return bool(
         prefix["clock"] and (_ACTION.match(body.lstrip()) or (prefix["day"] and _COLUMNS.match(body)))
     )

@@ -9,6 +9,8 @@ from ..source import Source
 from .fields import Record, find_fields, to_messages
 
 _LIST_KEYS = ("messages", "conversation", "conversations", "utterances", "turns", "chat", "data")
+_NAME_KEYS = ("display_name", "displayName", "name", "username", "role", "id")
+_NESTED = {"speaker": _NAME_KEYS, "channel": _NAME_KEYS, "thread": ("id",), "reply_to": ("id",)}
 _EVENT_ROLES = ("system", "developer", "tool", "function")
 
 
@@ -36,14 +38,16 @@ def nodes(source: Source) -> Iterator[tuple[int, Node]]:
 
 
 def to_record(node: Node, default_id: str) -> Record:
-    """Pick out an object's fields, and flatten a speaker or a text that has parts."""
+    """Pick out an object's fields, and flatten those that have parts."""
     given = {key: value for key, value in node.fields.items() if value is not None}
     values = list(given.values())
     fields = {field: values[at] for field, at in find_fields(tuple(given)).items()}
     if isinstance(fields.get("speaker"), dict):
-        person = Node(fields["speaker"], node.place)
-        fields["speaker"] = person.text("display_name", "displayName", "name", "username", "role", "id")
-        fields["account"] = person.text("id")
+        fields["account"] = fields["speaker"].get("id")
+    for field, keys in _NESTED.items():
+        fields[field] = _flatten(fields.get(field), keys, node.place)
+    if isinstance(fields.get("mentions"), list):
+        fields["mentions"] = [_flatten(person, _NAME_KEYS, node.place) for person in fields["mentions"]]
     if isinstance(fields.get("text"), list):
         fields["text"] = "\n".join(filter(None, (_part_text(part, node.place) for part in fields["text"])))
     if "role" in given and "content" in node.fields:
@@ -60,7 +64,7 @@ def _unpack(node: Node, position: str) -> Iterator[Record]:
         return
     for at, child in enumerate(node.children(key, "message")):
         record = to_record(child, str(at))
-        record.fields.setdefault("channel", position)
+        record.fields["channel"] = record.fields["channel"] or position
         yield record
 
 
@@ -68,6 +72,11 @@ def _list_key(fields: dict[str, Any]) -> str | None:
     """The key of the messages in an object that is a conversation, not a message."""
     key = next((key for key in fields if key.lower() in _LIST_KEYS and isinstance(fields[key], list)), None)
     return None if key is None or {"speaker", "text"} <= find_fields(tuple(fields)).keys() else key
+
+
+def _flatten(value: object, keys: tuple[str, ...], place: str) -> object:
+    """An object stands for the first of `keys` that it has."""
+    return Node(value, place).text(*keys) if isinstance(value, dict) else value
 
 
 def _part_text(part: object, place: str) -> str:

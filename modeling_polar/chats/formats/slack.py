@@ -65,6 +65,7 @@ class _Workspace:
         for user in users:
             profile = user.child("profile")
             self._known[user.text("id")] = profile.text("display_name", "real_name") or user.text("name")
+        self._integrations: dict[str, str] = {}
         self._names = Names()
         self._unknown: dict[str, None] = {}
 
@@ -74,6 +75,8 @@ class _Workspace:
             for entry in entries:
                 if given := entry.child("user_profile").text("display_name", "real_name", "name"):
                     self._known.setdefault(entry.text("user"), given)
+                if entry.text("subtype") == "bot_add" and (link := _MARKUP.search(entry.text("text"))):
+                    self._integrations[entry.text("bot_id")] = link[2] or ""
         messages = [self._message(entry, channel) for channel in channels for entry in channels[channel]]
         unknown = [quoted(user) for user in self._unknown]
         warn_once(name, "users missing from the export's users.json go by their ids", unknown)
@@ -101,7 +104,9 @@ class _Workspace:
         if user := entry.text("user") or entry.child("comment").text("user"):
             return self._person(user, bot)
         # One integration may post under several names.
-        return self._names.of(f"{entry.text('bot_id')}/{bot}", bot or entry.text("bot_id") or "Unknown")
+        bot_id = entry.text("bot_id")
+        bot = bot or self._integrations.get(bot_id) or bot_id or "Unknown"
+        return self._names.of(f"{bot_id}/{bot}", bot)
 
     def _person(self, user: str, hint: str) -> str:
         if not (name := self._known.get(user) or hint):

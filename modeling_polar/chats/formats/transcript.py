@@ -8,7 +8,7 @@ from ..stamps import DATE
 from .blocks import Opening, read_blocks
 
 _STAMP = rf"(?:{DATE}[T, ]{{1,2}})?\d{{1,2}}:\d\d(?::\d\d(?:\.\d{{1,6}})?)?(?:\s?[AaPp][Mm]\b)?"
-_NAME = r'[^\s:：,;"{\[(<>#=*|/-](?:[^:：,;"“”!?！？。，\t{}=*|]|, ){0,47}?'
+_NAME = r'\[\w{1,24}\]\w{0,24}|[^\s:：,;"{\[(<>#=*|/-](?:[^:：,;"“”!?！？。，\t{}=*|]|, ){0,47}?'
 _TURN = re.compile(
     rf"(?:[\[(]?(?P<before>{_STAMP})[\])]?\s{{1,4}}(?:- )?)?"
     rf"(?:\*\*)?(?P<name>{_NAME})(?:\*\*)?"

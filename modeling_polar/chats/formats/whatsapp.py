@@ -33,7 +33,7 @@ def parse_line(line: str) -> Opening | None:
         text = text.replace(_MARK, "")
         if not line.startswith(_MARK) and not _NOT_AN_EVENT.search(text):
             return Opening(stamp, None, text)
-    return Opening(stamp, " ".join(speaker[1].split()), text)
+    return Opening(stamp, speaker[1], text)
 
 
 def read(source: Source) -> list[Message]:
