@@ -4,6 +4,7 @@ The modules here import only each other. This file, which is not shipped, also r
 """
 
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.pipelines import PIPELINE_REGISTRY
 
 from tokenization import DialogueTokenizer
 
@@ -25,3 +26,6 @@ for _models in ((CoDiaBertModel, CoDiaBertForPreTraining), (PolarForConversation
     # Given several classes, AutoModel picks the one that the checkpoint's `architectures` names.
     AutoModel.register(_config, _models)
     AutoTokenizer.register(_config, DialogueTokenizer)
+    for _model in _models:
+        if _pipeline := _model.pipeline_class:
+            PIPELINE_REGISTRY.register_pipeline(_pipeline.TASK, _pipeline, pt_model=AutoModel)

@@ -39,6 +39,12 @@ class DialogueConfig(PreTrainedConfig):
             settings = {"model_type": "bert", **(self.backbone_config or {})}
             self.backbone_config = AutoConfig.for_model(**settings)
         super().__post_init__(**kwargs)
+        self.prefer_installed_pipelines()
+
+    def prefer_installed_pipelines(self) -> None:
+        """With `custom_pipelines` set, `pipeline` demands remote code even for a task that is registered."""
+        if not type(self).__module__.startswith("transformers_modules."):
+            vars(self).pop("custom_pipelines", None)
 
     @property
     def hidden_size(self) -> int:

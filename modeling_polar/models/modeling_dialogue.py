@@ -52,6 +52,8 @@ class DialoguePreTrainedModel(PreTrainedModel):
     accepts_loss_kwargs = False
     _auto_class = "AutoModel"
     _supports_sdpa = True
+    # A model's module imports its pipeline, so that saving the model copies the pipeline's code too.
+    pipeline_class: Any = None
 
     @classmethod
     def from_backbone(
@@ -107,6 +109,16 @@ class DialoguePreTrainedModel(PreTrainedModel):
                     and _shapes(module) == _shapes(other)
                 ):
                     module.load_state_dict(other.state_dict())
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """Save weights, config and code, with the entry by which `transformers.pipeline` finds the task."""
+        if pipeline := self.pipeline_class:
+            code = f"{pipeline.__module__.rpartition('.')[2]}.{pipeline.__name__}"
+            self.config.custom_pipelines = {pipeline.TASK: {"impl": code, "pt": ["AutoModel"]}}
+        try:
+            super().save_pretrained(save_directory, *args, **kwargs)
+        finally:
+            self.config.prefer_installed_pipelines()
 
     def get_input_embeddings(self) -> nn.Module:
         return self.base_model.backbone.get_input_embeddings()

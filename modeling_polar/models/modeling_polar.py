@@ -18,6 +18,7 @@ from .decoding import decode_spans
 from .frame_tagger import FrameTagger
 from .modeling_codiabert import CoDiaBertModel
 from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel
+from .pipeline_roles import ConversationalSrlPipeline
 
 # Frames are tagged in groups of similar length with at most this many nodes, to bound padding and memory.
 _GROUP_NODES = 2048
@@ -82,6 +83,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
     """Finds the predicates of a dialogue, and their arguments in the same and in earlier turns."""
 
     config: PolarConfig
+    pipeline_class = ConversationalSrlPipeline
 
     def __init__(self, config: PolarConfig) -> None:
         super().__init__(config)

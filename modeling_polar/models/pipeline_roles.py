@@ -1,0 +1,124 @@
+"""The `conversational-srl` pipeline: who did what to whom, as spans of the messages' own text."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+from .pipeline_conversation import Conversation, ConversationPipeline
+from .role_prediction import Frame, Request, predict_roles
+from .words import split_words
+
+FIRST_PERSON = frozenset(["i", "me", "myself", "我", "俺", "本人", "我自己"])
+SECOND_PERSON = frozenset(["you", "u", "ya", "yourself", "你", "您", "你自己"])
+_PREPOSITIONS = frozenset(
+    ["to", "for", "with", "at", "from", "by", "about", "给", "跟", "对", "向", "和", "为"]
+)
+
+
+class RoleContext:
+    """One conversation on its way through the model: its words going in, and its frames coming out.
+
+    A message's listener is its `addressee`, if it has that key, or else the last other speaker.
+    Frames are found in the messages from `first` on; earlier ones are context.
+    """
+
+    def __init__(self, messages: Sequence[Mapping[str, Any]], first: int = 0) -> None:
+        self.messages, self.first = messages, first
+        self.spans = [split_words(message["text"]) for message in messages]
+        self.starts = list(accumulate((1 + len(spans) for spans in self.spans), initial=1))
+        self.words = [
+            [message["text"][start:end] for start, end in spans]
+            for message, spans in zip(messages, self.spans, strict=True)
+        ]
+        self.listeners: list[str | None] = []
+        other = None
+        for index, message in enumerate(messages):
+            if index and messages[index - 1]["speaker"] != message["speaker"]:
+                other = messages[index - 1]["speaker"]
+            self.listeners.append(message.get("addressee", other))
+
+    def request(self, speakers: Sequence[Any] | None = None) -> Request:
+        """The model's input, in which `speakers` may stand in for the messages' own."""
+        speakers = speakers or [message["speaker"] for message in self.messages]
+        turns = [
+            {"speaker": speaker, "words": words} for speaker, words in zip(speakers, self.words, strict=True)
+        ]
+        return Request(turns, first=self.starts[self.first])
+
+    def results(self, frames: list[Frame], tokenizer: Any) -> list[dict[str, Any]]:
+        """`frames`, and `left_out` where the model did not read all, for each message from `first` on."""
+        results: list[dict[str, Any]] = [{"frames": []} for _ in self.messages]
+        for frame in frames:
+            turn = bisect_right(self.starts, frame["start"]) - 1
+            arguments = [
+                found for argument in frame["arguments"] if (found := self._argument(argument, turn))
+            ]
+            if arguments:
+                predicate = self._text(frame, turn) | {"score": round(frame["score"], 4)}
+                results[turn]["frames"].append({"predicate": predicate, "arguments": arguments})
+        for turn in range(self.first, len(self.messages)):
+            lengths = tokenizer.word_lengths(self.words[turn])
+            if cut := [span for span, (_, dropped) in zip(self.spans[turn], lengths, strict=True) if dropped]:
+                results[turn]["left_out"] = [
+                    f"roles: only the start of the word at {a}-{b} was read" for a, b in cut
+                ]
+        return results[self.first :]
+
+    def _text(self, span: Frame, turn: int) -> dict[str, Any]:
+        words = self.spans[turn][span["start"] - self.starts[turn] - 1 : span["end"] - self.starts[turn] - 1]
+        start, end = words[0][0], words[-1][1]
+        return {"text": self.messages[turn]["text"][start:end], "start": start, "end": end}
+
+    def _argument(self, argument: Frame, own: int) -> dict[str, Any] | None:
+        """An argument of a predicate in message `own`; None for an omitted listener whom nobody knows."""
+        turn = bisect_right(self.starts, argument["start"]) - 1
+        speaker = self.messages[own]["speaker"]
+        if turn < 0 or argument["start"] == self.starts[turn]:
+            is_own = (self.messages[max(turn, 0)]["speaker"] == speaker) != (turn < 0)
+            person = speaker if is_own else self.listeners[own]
+            if person is None:
+                return None
+            turn, place = own, {"text": None, "start": None, "end": None}
+        else:
+            place = self._text(argument, turn)
+            first = argument["start"] - self.starts[turn] - 1
+            words = [
+                word.lower() for word in self.words[turn][first : first + argument["end"] - argument["start"]]
+            ]
+            name = "".join(words[words[0] in _PREPOSITIONS :])
+            person = self.messages[turn]["speaker"] if name in FIRST_PERSON else None
+            person = self.listeners[turn] if name in SECOND_PERSON else person
+        return {
+            "role": argument["role"],
+            "text": place["text"],
+            "message": self.messages[turn]["id"],
+            "start": place["start"],
+            "end": place["end"],
+            "score": round(argument["score"], 4),
+            "speaker": person,
+        }
+
+
+class ConversationalSrlPipeline(ConversationPipeline):
+    """Returns `{id, frames}` for each message.
+
+    Options: `threshold`, the probability above which a word is a predicate; and `all_predicates`, to
+    add nouns and adjectives to the verbs where the model knows the difference.
+    """
+
+    TASK = "conversational-srl"
+    OPTIONS = ("threshold", "all_predicates")
+
+    def run(self, conversations: list[Conversation], options: list[dict[str, Any]]) -> list[Any]:
+        contexts = [RoleContext(conversation) for conversation in conversations]
+        predictions = predict_roles(self.model, self.tokenizer, [c.request() for c in contexts], **options[0])
+        return [
+            [
+                {"id": message["id"], **result}
+                for message, result in zip(
+                    context.messages, context.results(prediction.frames, self.tokenizer), strict=True
+                )
+            ]
+            for context, prediction in zip(contexts, predictions, strict=True)
+        ]
