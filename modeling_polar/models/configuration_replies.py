@@ -1,0 +1,24 @@
+"""The config of `ReplyLinker`."""
+
+from .configuration_dialogue import DialogueConfig
+
+
+class ReplyLinkerConfig(DialogueConfig):
+    """
+    Args:
+        window: how many earlier messages are candidates for a parent. System messages do not count.
+        max_tokens: how much of a message the encoder reads.
+        ranker_size: the width of the ranking network.
+        text_size: the width to which message embeddings are reduced.
+        dropout: on the message embeddings.
+    """
+
+    model_type = "reply-linker"
+    keys_to_ignore_at_inference = ["first_logits"]
+
+    max_speakers: int = 0
+    max_tokens: int = 64
+    window: int = 50
+    ranker_size: int = 128
+    text_size: int = 32
+    dropout: float = 0.2

@@ -1,0 +1,102 @@
+"""`ReplyLinker`: for each message of a log, its parent among the earlier messages, or a new thread.
+
+Shapes: B logs, N messages to link, W the window, C = W + 1 candidates. Candidate `d` lies `d` messages
+back, and candidate 0 stands for a new thread.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.utils import ModelOutput
+
+from .configuration_replies import ReplyLinkerConfig
+from .modeling_dialogue import DialogueEncoder, DialoguePreTrainedModel, mean_per_example
+from .pipeline_replies import ReplyLinkingPipeline
+from .reply_ranker import HIDDEN, FirstPass, SecondPass
+
+
+@dataclass
+class ReplyLinkerOutput(ModelOutput):
+    """`logits` (B, N, C) ranks the candidates; the softmax of `first_logits` is later messages' `history`."""
+
+    loss: Tensor | None = None
+    logits: Tensor | None = None
+    first_logits: Tensor | None = None
+
+
+class MessageEncoder(DialogueEncoder):
+    """One unit vector per message: the mean of its tokens' states."""
+
+    config: ReplyLinkerConfig
+
+    def __init__(self, config: ReplyLinkerConfig) -> None:
+        super().__init__(config)
+        self.post_init()
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        states = self.encode(self.embed(input_ids, None), attention_mask.bool()[:, None]).last_hidden_state
+        return nn.functional.normalize((states * attention_mask[:, :, None]).sum(1), dim=-1)
+
+
+class ReplyLinker(DialoguePreTrainedModel):
+    """Encodes each message once, then ranks its candidates by text, speakers, time and names."""
+
+    config: ReplyLinkerConfig
+    pipeline_class = ReplyLinkingPipeline
+
+    def __init__(self, config: ReplyLinkerConfig) -> None:
+        super().__init__(config)
+        self.encoder = MessageEncoder(config)
+        self.first_pass = FirstPass(config)
+        self.second_pass = SecondPass(config)
+        self.post_init()
+
+    def forward(
+        self,
+        pair_features: Tensor,
+        candidate_speakers: Tensor,
+        message_features: Tensor,
+        embeddings: Tensor | None = None,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        history: Tensor | None = None,
+        labels: Tensor | None = None,
+        **unused: Any,
+    ) -> ReplyLinkerOutput:
+        """
+        Args:
+            pair_features, candidate_speakers: (B, N, C, features) and (B, N, C), from `reply_features`.
+            message_features: (B, up to W + N, features), for the N messages and those before them.
+            embeddings: their vectors from `encoder`; or else `input_ids` and `attention_mask`, both
+                (B, up to W + N, tokens).
+            history: (B, up to W, C) first-pass probabilities of the messages before the N.
+            labels: (B, N, C), 1 on each gold parent. A message with none adds no loss.
+        """
+        if embeddings is None:
+            if input_ids is None or attention_mask is None:
+                raise ValueError("give `embeddings`, or `input_ids` and `attention_mask`")
+            embeddings = self.encoder(input_ids.flatten(0, 1), attention_mask.flatten(0, 1)).unflatten(
+                0, input_ids.shape[:2]
+            )
+        length = self.config.window + pair_features.shape[1]
+
+        def in_front(values: Tensor) -> Tensor:
+            return nn.functional.pad(values, (0, 0, length - values.shape[1], 0))
+
+        inputs = (in_front(embeddings), in_front(message_features), pair_features)
+        first, states, cosine = self.first_pass(
+            *(value.to(self.dtype) for value in inputs), candidate_speakers
+        )
+        links = first.detach().softmax(-1) * (candidate_speakers > 0)
+        links = in_front(links if history is None else torch.cat([history, links], 1))
+        logits = self.second_pass(states, first, links, candidate_speakers, cosine)
+        if labels is None:
+            return ReplyLinkerOutput(logits=logits, first_logits=first)
+        gold = labels > 0
+        losses = [
+            scores.logsumexp(-1) - scores.masked_fill(~gold, HIDDEN).logsumexp(-1)
+            for scores in (logits, first)
+        ]
+        return ReplyLinkerOutput(mean_per_example(losses[0] + 0.5 * losses[1], gold.any(-1)), logits, first)
