@@ -10,8 +10,10 @@ backbone_options:
   attention_probs_dropout_prob: 0.0
   hidden_dropout_prob: 0.0
 model:
+  roles: from-data
   layer_mix: true
   max_tokens: 384
+  context_turns: 2
 adapter:
   r: 32
   lora_alpha: 32

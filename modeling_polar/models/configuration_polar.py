@@ -21,6 +21,9 @@ class PolarConfig(CoDiaBertConfig):
         roles: the argument labels. Tags are O, then B- and I- for each role.
         turn_causal: true encodes a dialogue once, and the predicate enters after the encoder. False is
             the paper's way: one pass per predicate, which is marked in the input.
+        pronoun_speakers: give "I" and "you" the speaker id of whom they mean: the paper's alternative
+            to post-training.
+        context_turns: how many earlier messages `analyze` shows the model.
         layer_mix: read a learned average of the encoder's layers, not only the last.
         context_layers: BiLSTM layers that tell the nodes about the predicate. With 0 and the paper's
             encoding, the graph reads the encoder's states directly, as in the paper.
@@ -42,6 +45,8 @@ class PolarConfig(CoDiaBertConfig):
 
     roles: list[str] | tuple[str, ...] = CONVERSATIONAL_ROLES
     turn_causal: bool = True
+    pronoun_speakers: bool = False
+    context_turns: int = 5
     layer_mix: bool = False
     context_layers: int = 2
     context_size: int = 256

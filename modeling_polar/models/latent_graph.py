@@ -47,7 +47,7 @@ class ShapeParameter(nn.Module):
     def forward(self, nodes: Tensor, mask: Tensor) -> Tensor:
         """(F, K, H) to (F, K, K). Each row is standardised over the real nodes."""
         vectors = self.project(nodes)
-        weights = (mask / mask.sum(-1, keepdim=True))[:, :, None]
+        weights = (mask.to(vectors.dtype) / mask.sum(-1, keepdim=True))[:, :, None]
         scores = vectors @ (vectors - (weights * vectors).sum(1, keepdim=True)).transpose(1, 2)
         scores = scores * torch.rsqrt(scores.square() @ weights + 1e-5)
         return nn.functional.softplus(scores * self.scale() + self.shift()) + 0.1

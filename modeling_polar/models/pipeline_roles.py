@@ -5,27 +5,34 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from .mentions import strip_address
 from .pipeline_conversation import Conversation, ConversationPipeline
 from .role_prediction import Frame, Request, predict_roles
-from .words import split_words
+from .words import FIRST_PERSON, SECOND_PERSON, split_words
 
-FIRST_PERSON = frozenset(["i", "me", "myself", "我", "俺", "本人", "我自己"])
-SECOND_PERSON = frozenset(["you", "u", "ya", "yourself", "你", "您", "你自己"])
 _PREPOSITIONS = frozenset(
     ["to", "for", "with", "at", "from", "by", "about", "给", "跟", "对", "向", "和", "为"]
 )
+
+
+def _word_spans(message: Mapping[str, Any]) -> list[tuple[int, int]]:
+    text = message["text"]
+    rest = strip_address(text, message.get("names", ()))
+    skip = text.rfind(rest) if rest and text.rstrip().endswith(rest) else 0
+    return [span for span in split_words(text) if span[0] >= skip]
 
 
 class RoleContext:
     """One conversation on its way through the model: its words going in, and its frames coming out.
 
     A message's listener is its `addressee`, if it has that key, or else the last other speaker.
-    Frames are found in the messages from `first` on; earlier ones are context.
+    Frames are found in the messages from `first` on; earlier ones are context. The names with which a
+    message opens, if it lists them under `names`, are not read as words.
     """
 
     def __init__(self, messages: Sequence[Mapping[str, Any]], first: int = 0) -> None:
         self.messages, self.first = messages, first
-        self.spans = [split_words(message["text"]) for message in messages]
+        self.spans = [_word_spans(message) for message in messages]
         self.starts = list(accumulate((1 + len(spans) for spans in self.spans), initial=1))
         self.words = [
             [message["text"][start:end] for start, end in spans]

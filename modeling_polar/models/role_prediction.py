@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from .role_windows import Window, split_windows
+from .role_windows import Window, encode_window, split_windows
 
 Frame = dict[str, Any]
 _BATCH_TOKENS = 1536
@@ -47,7 +47,7 @@ def predict_roles(
         (
             number,
             window,
-            tokenizer.encode_dialogue(window.turns, layout="polar", max_length=model.config.max_tokens),
+            encode_window(tokenizer, window, model.config),
         )
         for number, request in enumerate(requests)
         for window in split_windows(tokenizer, request.turns, model.config.max_tokens)
@@ -56,7 +56,7 @@ def predict_roles(
     frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
     found: list[list[int]] = [[] for _ in requests]
     for batch in _batches(work):
-        inputs = [{name: encoding[name] for name in tokenizer.model_input_names} for _, _, encoding in batch]
+        inputs = [encoding for _, _, encoding in batch]
         dialogues = model.read(**tokenizer.pad(inputs, return_tensors="pt").to(model.device))
         classes = (
             model.predicate_head(dialogues.nodes).float().softmax(-1) * ~dialogues.is_speaker[:, :, None]

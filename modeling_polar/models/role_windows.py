@@ -7,7 +7,9 @@ speaker token and words.
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-_SENTENCE_ENDS = frozenset(".!?。！？")
+from .words import SECOND_PERSON
+
+SENTENCE_ENDS = frozenset(".!?。！？")
 _WINDOW_OVERHEAD = _TURN_OVERHEAD = 2
 
 
@@ -53,6 +55,16 @@ def split_windows(tokenizer: Any, turns: Sequence[Mapping[str, Any]], max_tokens
     return [*windows, _window(pieces, begin, own, len(pieces))] if pieces else []
 
 
+def encode_window(tokenizer: Any, window: Window, config: Any) -> dict[str, list[int]]:
+    """A window as the token fields that the model takes."""
+    encoding = tokenizer.encode_dialogue(window.turns, layout="polar", max_length=config.max_tokens)
+    if config.pronoun_speakers:
+        for token, (turn, word) in enumerate(zip(encoding["turn_ids"], encoding["word_ids"], strict=True)):
+            if word >= 0 and window.turns[turn]["words"][word].lower() in SECOND_PERSON:
+                encoding["speaker_ids"][token] = 2 if encoding["speaker_ids"][token] == 1 else 1
+    return {name: encoding[name] for name in tokenizer.model_input_names}
+
+
 def _cut(words: Sequence[str], lengths: list[int], room: int) -> list[tuple[int, int]]:
     cuts, size, sentence = [0], 0, 0
     for index, length in enumerate(lengths):
@@ -60,7 +72,7 @@ def _cut(words: Sequence[str], lengths: list[int], room: int) -> list[tuple[int,
             cuts.append(sentence if sentence > cuts[-1] else index)
             size = sum(lengths[cuts[-1] : index])
         size += length
-        if words[index] in _SENTENCE_ENDS:
+        if words[index] in SENTENCE_ENDS:
             sentence = index + 1
     return list(zip(cuts, [*cuts[1:], len(words)], strict=True))
 

@@ -1,1 +1,13 @@
-"""Recipes, collators and Trainer set-up."""
+"""Recipes, collators and Trainer set-up. The names here are what a training script of your own needs."""
+
+from .._lazy import lazy_names
+
+__all__, __getattr__ = lazy_names(
+    __name__,
+    {
+        ".adapters": ["lora_config"],
+        ".pronouns": ["PronounCollator", "pronoun_metrics", "read_dialogue_rows"],
+        ".role_data": ["RoleCollator", "read_role_rows", "role_examples"],
+        "..metrics.role_scores": ["role_metrics"],
+    },
+)

@@ -13,7 +13,7 @@ from datasets_scripts.csrl import read_csrl
 from datasets_scripts.role_rows import read_role_jsonl
 
 from ..models.modeling_dialogue import IGNORE
-from ..models.role_windows import split_windows
+from ..models.role_windows import encode_window, split_windows
 from .corpora import builder_rows, corpus_rows, is_corpus
 from .role_scheme import from_propbank, predicate_class
 
@@ -25,11 +25,16 @@ def read_role_rows(name: str, split: str = "test", roles: list[str] | None = Non
         rows = corpus_rows(name, split)
     elif path.is_dir():
         rows = builder_rows(Ewt, path, split)
-    elif next(numbered_lines(path), (0, ""))[1].lstrip().startswith("{"):
-        rows = list(read_role_jsonl(path, roles))
     else:
-        rows = read_csrl(path, roles)
+        rows = read_csrl(path, roles) if is_csrl_file(name) else list(read_role_jsonl(path, roles))
     return [row | {"frames": [from_propbank(frame) for frame in row["frames"]]} for row in rows]
+
+
+def is_csrl_file(name: str) -> bool:
+    """Whether `name` is a file in the benchmark's line format, and not a corpus or JSON Lines."""
+    if is_corpus(name) or Path(name).is_dir():
+        return False
+    return not next(numbered_lines(Path(name)), (0, ""))[1].lstrip().startswith("{")
 
 
 def role_examples(rows: Sequence[Row], tokenizer: Any, config: Any) -> list[dict[str, Any]]:
@@ -43,7 +48,6 @@ def role_examples(rows: Sequence[Row], tokenizer: Any, config: Any) -> list[dict
     for row in rows:
         for window in split_windows(tokenizer, row["turns"], config.max_tokens):
             place = {node: index for index, node in enumerate(window.nodes)}
-            encoding = tokenizer.encode_dialogue(window.turns, layout="polar", max_length=config.max_tokens)
             classes = [IGNORE] * window.first + [0] * (len(window.nodes) - window.first)
             predicates: list[tuple[int, int]] = []
             labels = []
@@ -62,7 +66,7 @@ def role_examples(rows: Sequence[Row], tokenizer: Any, config: Any) -> list[dict
                 start = place[frame["start"]]
                 predicates.append((start, place.get(frame["end"] - 1, start) + 1))
                 classes[place.get(frame.get("head"), start)] = predicate_class(row, frame)
-            inputs = {name: encoding[name] for name in tokenizer.model_input_names}
+            inputs: dict[str, Any] = encode_window(tokenizer, window, config)
             examples.append(
                 inputs | {"predicates": predicates, "labels": labels, "predicate_labels": classes}
             )

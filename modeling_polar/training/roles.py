@@ -25,14 +25,12 @@ class AlphaLogger(TrainerCallback):
 
 def prepare(recipe: Recipe) -> Job:
     data = recipe.data_options(sentence_dialogues=0)
-    roles = recipe.model.get("roles")
-    sentences = data["train"].partition(":")[0] == "ewt" or data["sentence_dialogues"]
-    rows = read_role_rows(data["train"], "train", roles or ROLES)
-    if sentences and not roles:
+    roles = recipe.model.get("roles", ROLES)
+    rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
+    if roles == "from-data":
         roles = sorted(
             {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
         )
-    roles = roles or ROLES
     held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
     if data["sentence_dialogues"]:
         rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
