@@ -3,30 +3,33 @@
 Names are imported on first use, so reading a chat does not load torch.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from ._lazy import lazy_names
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "modeling_polar.analysis": ["Stream", "analyze"],
+    "modeling_polar.starters": ["ModelError", "load_model"],
     "modeling_polar.chats": ["ChatError", "ChatWarning", "Message", "read_chat"],
     "modeling_polar.models": [
         "CoDiaBertConfig",
         "CoDiaBertForPreTraining",
         "CoDiaBertModel",
+        "MpcBertConfig",
+        "MpcBertForAddresseeRecognition",
+        "MpcBertForPreTraining",
+        "MpcBertForResponseSelection",
+        "MpcBertForSpeakerIdentification",
+        "MpcBertModel",
         "PolarConfig",
         "PolarForConversationalSRL",
+        "ReplyLinker",
+        "ReplyLinkerConfig",
     ],
+    "modeling_polar.metrics": ["metric_path"],
     "tokenization": ["DialogueTokenizer"],
 }
-_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
-__all__ = sorted(_HOME_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOME_OF[name]), name)
+__all__, __getattr__ = lazy_names(__name__, _HOMES)
 
 
 def __dir__() -> list[str]:

@@ -8,19 +8,33 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from tokenization import DialogueTokenizer
 
+from .configuration_mpc import MpcBertConfig
 from .configuration_polar import CoDiaBertConfig, PolarConfig
+from .configuration_replies import ReplyLinkerConfig
 from .modeling_codiabert import CoDiaBertForPreTraining, CoDiaBertModel
+from .modeling_mpc import MpcBertModel
+from .modeling_mpc_pretraining import MpcBertForPreTraining
+from .modeling_mpc_tasks import MpcBertForAddresseeRecognition, MpcBertForResponseSelection, MpcBertForSpeakerIdentification
 from .modeling_polar import PolarForConversationalSRL
+from .modeling_replies import ReplyLinker
 
 __all__ = [
     "CoDiaBertConfig",
     "CoDiaBertForPreTraining",
     "CoDiaBertModel",
+    "MpcBertConfig",
+    "MpcBertForAddresseeRecognition",
+    "MpcBertForPreTraining",
+    "MpcBertForResponseSelection",
+    "MpcBertForSpeakerIdentification",
+    "MpcBertModel",
     "PolarConfig",
     "PolarForConversationalSRL",
+    "ReplyLinker",
+    "ReplyLinkerConfig",
 ]
 
-for _models in ((CoDiaBertModel, CoDiaBertForPreTraining), (PolarForConversationalSRL,)):
+for _models in ((CoDiaBertModel, CoDiaBertForPreTraining), (PolarForConversationalSRL,), (ReplyLinker,), (MpcBertModel, MpcBertForPreTraining, MpcBertForAddresseeRecognition, MpcBertForSpeakerIdentification, MpcBertForResponseSelection)):
     _config = _models[0].config_class
     AutoConfig.register(_config.model_type, _config)
     # Given several classes, AutoModel picks the one that the checkpoint's `architectures` names.

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -9,11 +10,13 @@ from typing import Any
 
 import torch
 from peft import get_peft_model
-from transformers import EarlyStoppingCallback, Trainer, TrainingArguments, set_seed
-from transformers.trainer_utils import get_last_checkpoint
+from transformers import EarlyStoppingCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
 
+from ..starters import load_model
 from .adapters import lora_config
 from .job import Job, SamplingCollator
+from .model_card import write_model_card
+from .publishing import check_token, push
 from .recipe import Recipe
 
 # Each module has `prepare(recipe) -> Job`.
@@ -31,34 +34,75 @@ TASKS = {
 def train(recipe: Recipe) -> Trainer:
     """Train, continuing from the last checkpoint in `recipe.output`, and save the model with its card."""
     arguments = _arguments(recipe)
+    if recipe.training.get("push_to_hub"):
+        check_token()
     set_seed(recipe.seed)
     with arguments.main_process_first():
         job = import_module(f".{TASKS[recipe.task]}", __package__).prepare(recipe)
-    if arguments.should_save:
-        for note in job.notes:
-            print(note, file=sys.stderr)
-    trainer = build_trainer(recipe, job, arguments)
+    if not job.train:
+        raise ValueError(f"{recipe.data['train']} gives no training example")
     output = Path(recipe.output)
-    trainer.train(resume_from_checkpoint=get_last_checkpoint(output) if output.is_dir() else None)
+    checkpoint = _resumable(recipe, output)
+    if arguments.should_save:
+        print(
+            *job.notes, *([f"Resuming from {checkpoint}."] if checkpoint else []), sep="\n", file=sys.stderr
+        )
+        output.mkdir(parents=True, exist_ok=True)
+        (output / "recipe.json").write_text(json.dumps(dataclasses.asdict(recipe), indent=2))
+
+    trainer = build_trainer(recipe, job, arguments)
+    trainer.train(resume_from_checkpoint=checkpoint)
     metrics = trainer.evaluate() if job.validation else {}
-    trainer.save_model()
+    saved = output if recipe.adapter is None else output / "adapter"
+    trainer.save_model(saved)
     trainer.save_state()
     if arguments.should_save:
-        job.model.config.architectures = [type(job.model).__name__]
-        job.model.config.save_pretrained(output)
-        (output / "recipe.json").write_text(json.dumps(dataclasses.asdict(recipe), indent=2))
-        (output / "metrics.json").write_text(json.dumps(metrics, indent=2))
+        (saved / "training_args.bin").unlink()  # a pickle
+        if recipe.adapter is not None:
+            job.model.config.save_pretrained(saved)
+            for part in load_model(saved):
+                part.save_pretrained(output)
+        write_model_card(output, job.model, recipe, metrics, job.notes)
+        if recipe.training.get("push_to_hub"):
+            print(push(output, arguments.hub_model_id or output.name, private=arguments.hub_private_repo))
     return trainer
+
+
+def _resumable(recipe: Recipe, output: Path) -> str | None:
+    """The last checkpoint that was written to its end, if it belongs to the same model and data."""
+    finished = [
+        state.parent for state in output.glob("checkpoint-*/trainer_state.json") if state.stat().st_size
+    ]
+    if not finished:
+        return None
+    if (record := output / "recipe.json").exists():
+        before, now = json.loads(record.read_text()), dataclasses.asdict(recipe)
+        for key in ("task", "backbone", "data", "model", "backbone_options", "adapter"):
+            if before[key] != now[key]:
+                raise ValueError(
+                    f"{output} holds a run with another `{key}`; remove it, or set another output"
+                )
+    return str(max(finished, key=lambda folder: int(folder.name.rpartition("-")[2])))
+
+
+class _SaveConfig(TrainerCallback):
+    """peft saves no model config, and `load_model` needs one to open an adapter's checkpoint."""
+
+    def on_save(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+        if args.should_save:
+            model.config.save_pretrained(Path(args.output_dir) / f"checkpoint-{state.global_step}")
 
 
 def build_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments) -> Trainer:
     model = job.model
     backbone = model.base_model.backbone
+    callbacks = list(job.callbacks)
     if recipe.adapter is not None:
+        model.config.architectures = [type(model).__name__]
+        callbacks.append(_SaveConfig())
         model = get_peft_model(model, lora_config(model, **recipe.adapter))
     elif recipe.backbone_learning_rate == 0:
         backbone.requires_grad_(False)
-    callbacks = list(job.callbacks)
     if isinstance(job.collator, SamplingCollator):
         callbacks.append(job.collator)
     if recipe.early_stopping:
@@ -92,7 +136,10 @@ def _arguments(recipe: Recipe) -> TrainingArguments:
         "use_cpu": not torch.accelerator.is_available(),
         "ddp_find_unused_parameters": True,  # a batch may have no example for some head
     }
-    return TrainingArguments(**defaults | recipe.training)
+    if defaults["use_cpu"] and int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        defaults["ddp_backend"] = "gloo"
+    # The finished model is pushed with its own card, in place of the Trainer's.
+    return TrainingArguments(**defaults | recipe.training | {"push_to_hub": False})
 
 
 def _optimizer(model: Any, backbone: Any, backbone_rate: float | None, arguments: TrainingArguments) -> Any:
