@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from datasets_scripts import CorpusError, Csrl, Dialogues, Ewt, Irc
+from datasets_scripts import CorpusError, Csrl, Dialogues, Ewt, Hu, Irc, IrcThreads, Molweni, Ouchi
 from datasets_scripts.corpus import CorpusBuilder, Row
 
 
@@ -19,6 +19,10 @@ CORPORA = {
     **{config.name: Corpus(Dialogues, "dialogues", config.name) for config in Dialogues.BUILDER_CONFIGS},
     "ewt": Corpus(Ewt, "ewt"),
     "irc": Corpus(Irc, "irc"),
+    "irc-threads": Corpus(IrcThreads, "irc"),
+    "molweni": Corpus(Molweni, "molweni"),
+    "hu": Corpus(Hu, "hu"),
+    **{config.name: Corpus(Ouchi, "ouchi", config.name) for config in Ouchi.BUILDER_CONFIGS},
 }
 
 
