@@ -3,6 +3,8 @@
 The modules here import only each other. This file, which is not shipped, also registers the tokenizer.
 """
 
+from typing import Any
+
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
@@ -14,7 +16,11 @@ from .configuration_replies import ReplyLinkerConfig
 from .modeling_codiabert import CoDiaBertForPreTraining, CoDiaBertModel
 from .modeling_mpc import MpcBertModel
 from .modeling_mpc_pretraining import MpcBertForPreTraining
-from .modeling_mpc_tasks import MpcBertForAddresseeRecognition, MpcBertForResponseSelection, MpcBertForSpeakerIdentification
+from .modeling_mpc_tasks import (
+    MpcBertForAddresseeRecognition,
+    MpcBertForResponseSelection,
+    MpcBertForSpeakerIdentification,
+)
 from .modeling_polar import PolarForConversationalSRL
 from .modeling_replies import ReplyLinker
 
@@ -34,7 +40,20 @@ __all__ = [
     "ReplyLinkerConfig",
 ]
 
-for _models in ((CoDiaBertModel, CoDiaBertForPreTraining), (PolarForConversationalSRL,), (ReplyLinker,), (MpcBertModel, MpcBertForPreTraining, MpcBertForAddresseeRecognition, MpcBertForSpeakerIdentification, MpcBertForResponseSelection)):
+_FAMILIES: tuple[tuple[Any, ...], ...] = (
+    (CoDiaBertModel, CoDiaBertForPreTraining),
+    (PolarForConversationalSRL,),
+    (ReplyLinker,),
+    (
+        MpcBertModel,
+        MpcBertForPreTraining,
+        MpcBertForAddresseeRecognition,
+        MpcBertForSpeakerIdentification,
+        MpcBertForResponseSelection,
+    ),
+)
+
+for _models in _FAMILIES:
     _config = _models[0].config_class
     AutoConfig.register(_config.model_type, _config)
     # Given several classes, AutoModel picks the one that the checkpoint's `architectures` names.

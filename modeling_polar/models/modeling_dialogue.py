@@ -173,8 +173,9 @@ class DialogueEncoder(DialoguePreTrainedModel):
 
         mask: Tensor | dict[str, Tensor] = additive(visible)
         if "sliding_attention" in (getattr(self.backbone.config, "layer_types", None) or ()):
-            position = torch.arange(length, device=embeddings.device)
-            near = (position[:, None] - position).abs() <= self.backbone.config.sliding_window
+            position = kwargs.get("position_ids", torch.arange(length, device=embeddings.device)[None])
+            distance = (position[:, None, :, None] - position[:, None, None]).abs()
+            near = distance <= self.backbone.config.sliding_window
             mask = {"full_attention": additive(visible), "sliding_attention": additive(visible & near)}
         output = self.backbone(inputs_embeds=embeddings, attention_mask=mask, **kwargs)
         return BaseModelOutput(output.last_hidden_state, output.hidden_states, output.attentions)

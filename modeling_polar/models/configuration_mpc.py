@@ -1,0 +1,42 @@
+"""The config for MPC-BERT (Gu et al., 2021)."""
+
+from typing import Any
+
+from .configuration_dialogue import DialogueConfig
+
+OBJECTIVES = ("rur", "iss", "pcd", "msur", "snd", "mlm", "nsp")
+
+
+class MpcBertConfig(DialogueConfig):
+    """
+    Args:
+        max_speakers: 0 gives the paper's plain BERT baseline.
+        turn_causal: also lets response selection encode a context once for all its candidates.
+        max_turns: the most turns that the model reads at once.
+        max_turn_tokens: the most tokens read of one turn.
+        objectives: the pre-training objectives to build heads for. `["mlm", "nsp"]` gives SA-BERT.
+        pointer_margin: the margin of pointer consistency distinction (Eq. 6).
+        gift: scale attention by the reply links between turns (Gu et al., 2023). For fine-tuning only.
+    """
+
+    model_type = "mpc-bert"
+    keys_to_ignore_at_inference = ["reply_logits", "speaker_logits", *(f"{name}_loss" for name in OBJECTIVES)]
+
+    max_tokens: int = 230
+    max_turns: int = 7
+    max_turn_tokens: int = 128
+    objectives: list[str] | tuple[str, ...] = OBJECTIVES
+    pointer_margin: float = 0.4
+    gift: bool = False
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if not self.objectives or not set(self.objectives) <= set(OBJECTIVES):
+            raise ValueError(
+                f"objectives is {self.objectives!r}; choose one or more of {', '.join(OBJECTIVES)}"
+            )
+        self.objectives = [name for name in OBJECTIVES if name in self.objectives]
+        if self.max_turns < 2 or self.max_turn_tokens < 1:
+            raise ValueError("max_turns must be 2 or more, and max_turn_tokens 1 or more")
+        if self.max_tokens < 4 * self.max_turns:
+            raise ValueError(f"{self.max_turns} turns need max_tokens of {4 * self.max_turns} or more")
+        super().__post_init__(**kwargs)
