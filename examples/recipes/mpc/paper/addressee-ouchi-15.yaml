@@ -1,0 +1,12 @@
+# Addressee recognition on the Ouchi corpus at length 15.
+extends: addressee.yaml
+output: runs/mpc/paper/addressee-ouchi-15
+data:
+  train: ouchi-15:train
+  validation: ouchi-15:validation
+model:
+  max_turns: 15
+  max_tokens: 320
+training:
+  num_train_epochs: 5
+  per_device_train_batch_size: 12
