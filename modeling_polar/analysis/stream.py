@@ -5,7 +5,7 @@ import warnings
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -29,15 +29,15 @@ _LOADING = threading.Lock()
 
 
 @lru_cache(maxsize=8)
-def _cached_model(name: str, task: str, device: str | None, changed: float) -> tuple[Any, Any]:
-    return load_model(name, task=task, device=device)
+def _cached_model(name: str, task: str, device: str | None, int8: bool, changed: float) -> tuple[Any, Any]:
+    return load_model(name, task=task, device=device, int8=int8)
 
 
-def _shared_model(name: str | Path, task: str, device: str | None) -> tuple[Any, Any]:
+def _shared_model(name: str | Path, task: str, device: str | None, int8: bool) -> tuple[Any, Any]:
     """All streams share one copy of each model, until its folder is saved again."""
     config = Path(name) / "config.json"
     with _LOADING:
-        return _cached_model(str(name), task, device, config.stat().st_mtime if config.exists() else 0)
+        return _cached_model(str(name), task, device, int8, config.stat().st_mtime if config.exists() else 0)
 
 
 class Stream:
@@ -49,6 +49,7 @@ class Stream:
         replies_model, roles_model: a folder or Hub id to use in place of the starters.
         language: "en" or "zh"; by default it is detected as the chat goes.
         device: a torch device; by default the CPU.
+        int8: run the encoders through ONNX Runtime in int8: faster, and a little less exact.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class Stream:
         roles_model: str | Path | None = None,
         language: str | None = None,
         device: str | None = None,
+        int8: bool = False,
     ) -> None:
         if only not in (None, "replies", "roles"):
             raise ValueError(f'only is {only!r}; choose "replies" or "roles"')
@@ -67,12 +69,11 @@ class Stream:
             raise ValueError(
                 f"no starter knows the language {language!r}; choose en or zh, or give a roles model"
             )
-        self._only, self._language, self._device = only, language, device
+        self._only, self._language = only, language
         self._bot = [bot] if isinstance(bot, str) else list(bot or ())
-        self._linker = _shared_model(replies_model or "replies-en", "reply-linking", device)
-        self._own_roles = (
-            roles_model and only != "replies" and _shared_model(roles_model, "conversational-srl", device)
-        )
+        self._load = partial(_shared_model, device=device, int8=int8)
+        self._linker = self._load(replies_model or "replies-en", "reply-linking")
+        self._own_roles = roles_model and only != "replies" and self._load(roles_model, "conversational-srl")
         self._channels: OrderedDict[str | None, Channel] = OrderedDict()
         self._lock = threading.Lock()
         self._count = 0
@@ -162,7 +163,7 @@ class Stream:
         return analysis
 
     def _roles(self, language: str) -> tuple[Any, Any]:
-        return self._own_roles or _shared_model(f"roles-{language}", "conversational-srl", self._device)
+        return self._own_roles or self._load(f"roles-{language}", "conversational-srl")
 
     def _add_roles(self, language: str, items: list[tuple[Analysis, RoleContext]]) -> None:
         model, tokenizer = self._roles(language)

@@ -53,6 +53,7 @@ def analyze(
     roles_model: shared.RolesModel = None,
     language: shared.Language = None,
     device: shared.Device = None,
+    int8: shared.Int8 = False,
     format: shared.Format = None,
     encoding: shared.Encoding = None,
     date_order: shared.DateOrder = None,
@@ -64,7 +65,7 @@ def analyze(
     """Untangle a chat into threads, and show who answers whom and who did what."""
     reading: dict[str, Any] = {"format": format, "encoding": encoding, "date_order": date_order}
     reading |= {"channel": channel, "since": since, "until": until, "last": last}
-    settings = _settings(only, bot, replies_model, roles_model, language, device)
+    settings = _settings(only, bot, replies_model, roles_model, language, device, int8)
     if csv and only == "replies":
         raise ValueError("--csv lists roles, which --only replies leaves out")
     if output_dir:
@@ -106,9 +107,10 @@ def stream(
     roles_model: shared.RolesModel = None,
     language: shared.Language = None,
     device: shared.Device = None,
+    int8: shared.Int8 = False,
 ) -> None:
     """Read a JSON message per line from standard input, and print its analysis at once."""
-    live = _new_stream(_settings(only, bot, replies_model, roles_model, language, device))
+    live = _new_stream(_settings(only, bot, replies_model, roles_model, language, device, int8))
     for index, line in enumerate(sys.stdin.buffer):
         place = f"line {index + 1}"
         try:
@@ -123,7 +125,7 @@ def stream(
 
 
 def _settings(only: shared.Part | None, *values: Any) -> dict[str, Any]:
-    names = ("bot", "replies_model", "roles_model", "language", "device")
+    names = ("bot", "replies_model", "roles_model", "language", "device", "int8")
     return {"only": only and only.value, **dict(zip(names, values, strict=True))}
 
 

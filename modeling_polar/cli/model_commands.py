@@ -51,6 +51,7 @@ def evaluate(
     ] = None,
     json: Annotated[bool, Option("--json", help="Print the scores as one JSON object.")] = False,
     device: shared.Device = None,
+    int8: shared.Int8 = False,
 ) -> None:
     """Score a model with a benchmark's own measures."""
     if plot and task in ("srl", "replies"):
@@ -61,7 +62,9 @@ def evaluate(
     from ..training.evaluation import alpha_history, evaluate
 
     with progress("Evaluating") as advance:
-        scores, lines = evaluate(task.value, data, model, split=split, device=device, progress=advance)
+        scores, lines = evaluate(
+            task.value, data, model, split=split, device=device, int8=int8, progress=advance
+        )
     print(json_line(scores) if json else "\n".join(_readable(scores)))
     if predictions:
         with views.atomic_write(predictions) as output:
@@ -77,6 +80,7 @@ def evaluate(
 def export(
     model: Annotated[str, Argument(help="A starter, a training run or its adapter, or a Hub id.")],
     folder: Annotated[Path, Argument(metavar="DIR")],
+    onnx: Annotated[bool, Option("--onnx", help="Add the encoder in ONNX, in fp32 and in int8.")] = False,
     push: Annotated[str | None, Option(help="Then upload it to this Hub repository.", metavar="REPO")] = None,
     private: Annotated[bool, Option("--private", help="Create that repository as a private one.")] = False,
 ) -> None:
@@ -84,7 +88,7 @@ def export(
     quiet_loading()
     from ..training import publishing
 
-    publishing.export(model, folder)
+    publishing.export(model, folder, onnx=onnx)
     print(f"Wrote {folder}", file=sys.stderr)
     if push:
         print(publishing.push(folder, push, private=private or None))

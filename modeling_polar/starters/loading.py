@@ -23,12 +23,15 @@ class ModelError(ValueError):
     """A model cannot be loaded. The message is one line, and says what to do."""
 
 
-def load_model(name: str | Path, *, device: str | None = None, task: str | None = None) -> tuple[Any, Any]:
+def load_model(
+    name: str | Path, *, device: str | None = None, task: str | None = None, int8: bool = False
+) -> tuple[Any, Any]:
     """The model, in eval mode, and the tokenizer of a starter, a folder or a Hub id.
 
     Args:
         device: a torch device; by default the CPU.
         task: the pipeline task that the model must be for.
+        int8: run the encoder through ONNX Runtime in int8, on the CPU.
     """
     path = FOLDER / name if name in STARTERS else Path(name)
     if not path.is_dir() and (path.is_absolute() or len(path.parts) != 2 or str(name).startswith(".")):
@@ -49,6 +52,12 @@ def load_model(name: str | Path, *, device: str | None = None, task: str | None 
             tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     if task and getattr(model.pipeline_class, "TASK", None) != task:
         raise ModelError(f"{name} is a {type(model).__name__}, which does not do {task}")
+    if int8:
+        if device not in (None, "cpu"):
+            raise ModelError(f"int8 runs on the CPU, not on {device}")
+        from .onnx_encoder import use_int8
+
+        use_int8(model.eval(), path)
     try:
         return model.to(device or "cpu").eval(), tokenizer
     except (RuntimeError, AssertionError) as error:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,24 +31,24 @@ def evaluate(
     *,
     split: str = "test",
     device: str | None = None,
+    int8: bool = False,
     progress: Callable[[float], None] | None = None,
 ) -> tuple[dict[str, Any], Iterable[str]]:
     """The scores in percent, and the lines of a predictions file."""
+    load = partial(load_model, device=device, int8=int8)
     lines: Iterable[str] | None = None
     if task in _MPC_PIPELINES:
         from .mpc_evaluation import evaluate_mpc
 
-        loaded = load_model(model, task=_MPC_PIPELINES[task], device=device) if model else (None, None)
+        loaded = load(model, task=_MPC_PIPELINES[task]) if model else (None, None)
         scores, predictions = evaluate_mpc(task, data, *loaded, split=split, progress=progress)
     elif task == "replies":
         rows, model = read_reply_rows(data, split), model or "replies-en"
-        scores, predictions = evaluate_replies(
-            rows, *load_model(model, task="reply-linking", device=device), progress
-        )
+        scores, predictions = evaluate_replies(rows, *load(model, task="reply-linking"), progress)
     else:
         rows = read_role_rows(data, split)
         model = model or _starter_for(rows, data)
-        loaded = load_model(model, task="conversational-srl", device=device)
+        loaded = load(model, task="conversational-srl")
         if is_csrl_file(data):  # read again, now that it is known which tags are typing errors
             read_role_rows(data, split, list(dict.fromkeys([*ROLES, *loaded[0].config.roles])))
         scores, predictions = evaluate_roles(task, rows, *loaded, progress)

@@ -20,11 +20,15 @@ _NOT_UPLOADED = [
 ]
 
 
-def export(name: str, folder: Path) -> None:
+def export(name: str, folder: Path, *, onnx: bool = False) -> None:
     """Save a starter, an adapter or a checkpoint with merged weights, its code, its tokenizer and a card."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists and is not an empty folder; choose another, or remove it")
     model, tokenizer = load_model(name)
+    if onnx:
+        from ..starters.onnx_encoder import export_onnx
+
+        export_onnx(model, folder)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     source = FOLDER / name if name in STARTERS else Path(name)

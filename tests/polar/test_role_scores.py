@@ -3,7 +3,7 @@ import random
 import evaluate
 import pytest
 from samples import CSRL
-from seqscore.model import LabeledSequence, Mention, Span
+from seqscore.model import AnnotatedSequence, Mention, Span
 from seqscore.scoring import compute_scores
 
 from datasets_scripts.csrl import read_csrl
@@ -57,7 +57,7 @@ def test_span_f1_agrees_with_seqscore():
         }
         ours[index % 2].append({"turns": [{"speaker": "A", "words": ["w"] * 8}], "frames": [frame]})
         mentions = tuple(Mention(Span(start, end), role) for role, start, end in spans)
-        theirs[index % 2].append([LabeledSequence(tokens=("w",) * 10, labels=("O",) * 10, mentions=mentions)])
+        theirs[index % 2].append([AnnotatedSequence(tokens=("w",) * 10, labels=("O",) * 10, mentions=mentions)])
     expected = compute_scores(*theirs)[0].f1
     assert 0.1 < expected < 0.9
     assert span_scores(*ours)["f1"] == pytest.approx(100 * expected)
