@@ -86,9 +86,8 @@ def table(results: dict[str, dict[str, Any]], test: str) -> str:
             "{:.1f} ({:.1f}-{:.1f})".format(scores[key], *scores[f"{key}_interval"])
             for key in ("f1", "cross_f1", "intra_f1")
         ]
-        lines.append(
-            f"| {name} | {' | '.join(cells)} | {'' if scores is reference else difference(scores, reference)} |"
-        )
+        change = "" if scores is reference else difference(scores, reference)
+        lines.append(f"| {name} | {' | '.join(cells)} | {change} |")
     return "\n".join(lines)
 
 

@@ -110,7 +110,8 @@ def _parse(line: str, roles: list[str] | None) -> tuple[str, list[Row], Row]:
     starts = [1, *(node for node in range(2, len(words)) if distances[node] != distances[node - 1])]
     if min(predicate) <= starts[-1] or max(predicate) >= len(words):
         raise ValueError(
-            f"predicate {fields[1]} is out of range: the last turn's words are {starts[-1] + 1} to {len(words) - 1}"
+            f"predicate {fields[1]} is out of range: "
+            f"the last turn's words are {starts[-1] + 1} to {len(words) - 1}"
         )
     turns = [
         {"speaker": words[start], "words": words[start + 1 : end], "pos": []}

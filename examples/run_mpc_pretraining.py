@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from transformers import HfArgumentParser, Trainer, TrainingArguments, set_seed
 
 from modeling_polar import DialogueTokenizer, MpcBertForPreTraining, read_chat
-from modeling_polar.metrics.mpc_scores import objective_metrics
-from modeling_polar.models.mpc_inputs import TurnLayout
-from modeling_polar.training.mpc_collators import MpcPreTrainingCollator
-from modeling_polar.training.mpc_corpora import chat_conversations
-from modeling_polar.training.mpc_examples import conversation_examples
-from modeling_polar.training.mpc_pretraining import LossLogger
+from modeling_polar.training import (
+    LossLogger,
+    MpcPreTrainingCollator,
+    TurnLayout,
+    chat_conversations,
+    conversation_examples,
+    objective_metrics,
+)
 
 
 @dataclass

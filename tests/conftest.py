@@ -7,7 +7,10 @@ import pytest
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
-WORDS = "i you me it the a is was fixed broke build disk yes no thanks hello what did see film like try again ana bo cy"
+WORDS = (
+    "i you me it the a is was fixed broke build disk yes no thanks hello what did see film like try again "
+    "ana bo cy"
+)
 CHINESE = "我你他她是看过电影好喜欢吗的了护士"
 
 

@@ -161,7 +161,7 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
         return backend
 
     @cached_property
-    def _reserved(self) -> dict[int, int]:
+    def _reserved(self) -> dict[int, Any]:
         """A SentencePiece vocabulary can spell a special token itself; text never gets to be one."""
         return dict.fromkeys(self.all_special_ids, self.unk_token_id)
 
@@ -192,7 +192,9 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
                 start += len(word) + 1
         elif isinstance(turn.get("text"), str):
             encoding = self._plain.encode(turn["text"], add_special_tokens=False)
-            tokens = list(map(_Token, encoding.ids, encoding.word_ids, encoding.offsets))
+            tokens = list(
+                map(_Token._make, zip(encoding.ids, encoding.word_ids, encoding.offsets, strict=True))
+            )
             length = len(tokens)
         else:
             raise ValueError(f"turn {index} needs `text` (a string) or `words` (a list of strings)")

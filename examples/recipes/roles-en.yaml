@@ -1,11 +1,11 @@
-# The English role starter: one pass over four differently varied copies of EWT.
+# The English role starter: one pass over three differently varied copies of EWT.
 task: roles
 backbone: intfloat/e5-small-v2
 output: runs/roles-en
 data:
   train: ewt:train
   validation: ewt:validation
-  sentence_dialogues: 4
+  sentence_dialogues: 3
 backbone_options:
   attention_probs_dropout_prob: 0.0
   hidden_dropout_prob: 0.0

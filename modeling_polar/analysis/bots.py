@@ -12,7 +12,7 @@ def for_bot(
     platform_parent: str | None,
     audience: Mapping[str | None, float],
 ) -> dict[str, Any]:
-    """`for_bot` and `for_bot_reason`, given the speaker whom a platform reply answers and the addressee odds."""
+    """`for_bot` and `for_bot_reason`, given whom a platform reply answers, and the addressee odds."""
     aliases = {name.casefold() for name in names}
 
     def is_bot(person: str | None) -> bool:

@@ -184,9 +184,9 @@ class Stream:
         if not self._warned:
             self._warned = True
             warnings.warn(
-                f"message {message['id']} seems to be in a language that no starter knows (they know English and "
-                "Chinese). Such messages get no roles, and their reply links rest on speakers, times and names. "
-                "Set --language if this is wrong, or give --roles-model.",
+                f"message {message['id']} seems to be in a language that no starter knows (they know "
+                "English and Chinese). Such messages get no roles, and their reply links rest on speakers, "
+                "times and names. Set --language if this is wrong, or give --roles-model.",
                 ChatWarning,
                 stacklevel=2,
             )
@@ -201,7 +201,7 @@ def _check_ids(messages: Sequence[Message], channel: Channel) -> None:
 
 
 def analyze(messages: Iterable[Mapping[str, Any]], **options: Any) -> list[Analysis]:
-    """The analysis of each message of a chat, such as `read_chat` returns. `options` are those of `Stream`."""
+    """The analysis of each message of a chat, such as `read_chat` returns. `options` are `Stream`'s."""
     if isinstance(messages, str | Path | Mapping):
         raise ChatError("analyze takes a list of messages; for a file, call analyze(read_chat(path))")
     return list(Stream(**options).extend(messages))

@@ -40,7 +40,7 @@ def quiet_loading() -> None:
 
 @contextmanager
 def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with each share of the work done. Off a terminal, it prints a line now and then."""
+    """Gives a function to call with each share of the work done. Off a terminal, it prints plain lines."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import Progress

@@ -1,4 +1,4 @@
-"""The reply measures as a module for `evaluate.load`, which copies this file and so needs absolute imports."""
+"""The reply measures as a module for `evaluate.load`, which copies this file and needs absolute imports."""
 
 from typing import Any
 

@@ -59,7 +59,7 @@ def _threads(links: Iterable[tuple[int, int]], size: int) -> Any:
 
 def _conversations(threads: Any) -> set[tuple[int, ...]]:
     """The threads of more than one message."""
-    groups = (tuple(np.flatnonzero(threads == thread)) for thread in np.unique(threads))
+    groups = (tuple(np.flatnonzero(threads == thread).tolist()) for thread in np.unique(threads))
     return {group for group in groups if len(group) > 1}
 
 

@@ -44,7 +44,7 @@ class DialogueConfig(PreTrainedConfig):
     def prefer_installed_pipelines(self) -> None:
         """With `custom_pipelines` set, `pipeline` demands remote code even for a task that is registered."""
         if not type(self).__module__.startswith("transformers_modules."):
-            vars(self).pop("custom_pipelines", None)
+            self.__dict__.pop("custom_pipelines", None)
 
     @property
     def hidden_size(self) -> int:

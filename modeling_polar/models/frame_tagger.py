@@ -14,7 +14,7 @@ _MAX_TURNS = 6
 
 
 class BiLstm(nn.Module):
-    """A residual BiLSTM layer that ignores padding. Reversing by hand is much faster than packing on a CPU."""
+    """A residual BiLSTM layer that ignores padding. Reversing by hand is faster than packing on a CPU."""
 
     def __init__(self, size: int) -> None:
         super().__init__()

@@ -95,10 +95,10 @@ class DialoguePreTrainedModel(PreTrainedModel):
             model._inherit(source)
         else:
             _copy_backbone(source, model.base_model.backbone)
-        return model.eval()  # type: ignore[no-any-return]
+        return model.eval()
 
     def _inherit(self, source: "DialoguePreTrainedModel") -> None:
-        """Take over the encoder of another model of this library, and each head of the same name and shape."""
+        """Take over the encoder of another of our models, and each head of the same name and shape."""
         _copy_backbone(source.base_model.backbone, self.base_model.backbone)
         for ours, theirs in ((self.base_model, source.base_model), (self, source)):
             for name, module in ours.named_children():

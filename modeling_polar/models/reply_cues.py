@@ -28,7 +28,8 @@ _WORDING = [
         r"[?？]|[吗呢]\W*$",
         r"https?://|www\.",
         r"^\s*[!/.#\[][a-z]",
-        r"^\W*(hi|hello|hey|hiya|yo|howdy|greetings|(good )?(morning|evening|afternoon))\b|大家好|你好|早上好",
+        r"^\W*(hi|hello|hey|hiya|yo|howdy|greetings|(good )?(morning|evening|afternoon))\b"
+        r"|大家好|你好|早上好",
         r"\b(anyone|anybody|someone|somebody|everyone|everybody|guys|folks|all\W*$)|大家|有人",
         r"\b(thanks?|thx|ty|cheers)\b|谢谢",
         r"^\W*(yes|yeah|yep|yup|no|nope|sure|ok|okay|k|right|true|exactly|\+1)\b|^[好对是嗯不]",

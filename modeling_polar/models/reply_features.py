@@ -7,7 +7,7 @@ message itself, standing for a new thread.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .mentions import ADDRESSED
 from .reply_cues import MAX_WORDS, TRAITS, Cues
@@ -90,9 +90,7 @@ def _time(minutes: NDArray[np.float64], real: NDArray[np.bool_]) -> list[NDArray
     ]
 
 
-def _people(
-    who: NDArray[np.int64], named: NDArray[np.int64], strength: NDArray[np.int64]
-) -> list[NDArray[np.generic]]:
+def _people(who: NDArray[np.int64], named: NDArray[np.int64], strength: NDArray[np.int64]) -> list[ArrayLike]:
     """Who wrote and who named whom. "I" is the message's speaker, and "they" are the candidate's."""
     rows, count = np.arange(len(who))[:, None], who.shape[1]
     real, earlier = who > 0, np.arange(count) > 0
@@ -110,7 +108,7 @@ def _people(
     target = np.where(strength[:, :, 0] > 0, named[:, :, 0], 0)  # whom each message names most clearly
 
     def latest(flags: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
-        return flags.any(-1), flags.argmax(-1)
+        return np.asarray(flags.any(-1)), flags.argmax(-1)
 
     def nearness(flags: NDArray[np.bool_]) -> NDArray[np.float64]:
         found, distance = latest(flags)

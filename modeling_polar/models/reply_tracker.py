@@ -21,7 +21,7 @@ Audience = dict[str | None, float]
 
 @dataclass(slots=True)
 class Linked:
-    """A message that later ones may answer. `audience` is the probability of each addressee, None for the room."""
+    """A message that later ones may answer. `audience` has each addressee's odds; None is the room."""
 
     id: str
     speaker: str | None
@@ -137,7 +137,7 @@ class ReplyTracker:
             inherited = (
                 candidate.audience
                 if candidate and candidate.speaker == speaker
-                else {candidate and candidate.speaker: 1.0}
+                else {candidate.speaker if candidate else None: 1.0}
             )
             for person, share in inherited.items():
                 audience[person] += share * weight / total

@@ -26,7 +26,7 @@ class Request(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """`frames` in the order of the request or of the text; `found` lists every node that looks like a predicate."""
+    """`frames` in the order of the request or of the text; `found` has each node that seems a predicate."""
 
     frames: list[Frame]
     found: list[int]

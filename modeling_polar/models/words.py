@@ -20,7 +20,7 @@ _WORD = re.compile(
 
 def split_words(text: str) -> list[tuple[int, int]]:
     """The start and end of each word. Chinese is cut by jieba, and "don't" becomes "do" and "n't"."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for match in _WORD.finditer(text):
         if match["han"]:
             spans += _chinese(match["han"], match.start())

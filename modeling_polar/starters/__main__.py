@@ -11,7 +11,7 @@ from .loading import FOLDER, WEIGHTS, load_model
 
 
 def pack(run: Path, target: Path) -> None:
-    """Keep, in fp16, only what the public backbone lacks. The run trained an adapter or froze the backbone."""
+    """Keep, in fp16, only what the public backbone lacks. The run has an adapter or a frozen backbone."""
     model, _ = load_model(run)
     weights = {name: value for name, value in model.state_dict().items() if ".backbone." not in name}
     if (adapter := run / "adapter").is_dir():

@@ -21,7 +21,7 @@ FULL, INT8 = "onnx/encoder.onnx", "onnx/encoder_int8.onnx"
 
 
 class _Graph(nn.Module):
-    """(batch, tokens, size) embeddings and (batch, tokens, tokens) visibility, to the states the heads read."""
+    """(batch, tokens, size) embeddings and (batch, tokens, tokens) visibility, to what the heads read."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()

@@ -6,8 +6,14 @@ __all__, __getattr__ = lazy_names(
     __name__,
     {
         ".adapters": ["lora_config"],
+        ".mpc_collators": ["MpcMatchingCollator", "MpcPreTrainingCollator", "MpcResponseCollator"],
+        ".mpc_corpora": ["chat_conversations"],
+        ".mpc_examples": ["conversation_examples"],
+        ".mpc_pretraining": ["LossLogger"],
         ".pronouns": ["PronounCollator", "pronoun_metrics", "read_dialogue_rows"],
         ".role_data": ["RoleCollator", "read_role_rows", "role_examples"],
+        "..metrics.mpc_scores": ["matching_metrics", "objective_metrics", "response_metrics"],
+        "..models.mpc_inputs": ["TurnLayout"],
         "..metrics.role_scores": ["role_metrics"],
     },
 )

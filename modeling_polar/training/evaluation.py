@@ -48,10 +48,10 @@ def evaluate(
     else:
         rows = read_role_rows(data, split)
         model = model or _starter_for(rows, data)
-        loaded = load(model, task="conversational-srl")
+        tagger, tokenizer = load(model, task="conversational-srl")
         if is_csrl_file(data):  # read again, now that it is known which tags are typing errors
-            read_role_rows(data, split, list(dict.fromkeys([*ROLES, *loaded[0].config.roles])))
-        scores, predictions = evaluate_roles(task, rows, *loaded, progress)
+            read_role_rows(data, split, list(dict.fromkeys([*ROLES, *tagger.config.roles])))
+        scores, predictions = evaluate_roles(task, rows, tagger, tokenizer, progress)
         if is_csrl_file(data):
             lines = with_predictions(Path(data), [frame for row in predictions for frame in row["frames"]])
     lines = lines or (json.dumps(prediction, ensure_ascii=False) for prediction in predictions)

@@ -10,7 +10,7 @@ from transformers import TrainerCallback
 
 @dataclass
 class Job:
-    """A task's part of a run. `notes` go into the log and the model card: what was left out, and baselines."""
+    """A task's part of a run. `notes` go into the log and the card: what was left out, and baselines."""
 
     model: Any
     tokenizer: Any

@@ -49,9 +49,12 @@ def write_model_card(
         for name, value in (metrics or {}).items()
         if not name.endswith(_TIMINGS)
     ]
+    base = backbone if on_hub else Path(backbone or "").name
+    held_out = f"`{sources['validation']}`" if "validation" in sources else "held-out training data"
+    table = [f"Measured at the end of training, on {held_out}.\n", "| Measure | Value |", "|---|---|"]
     sections = [
         f"# {folder.resolve().name}",
-        f"A `{type(model).__name__}` from modeling-polar, built on `{backbone if on_hub else Path(backbone or '').name}`.",
+        f"A `{type(model).__name__}` from modeling-polar, built on `{base}`.",
         "## Use",
         f"```python\n{_snippet(folder.resolve().name, task, facts.get('language'))}\n```",
         f"`checkpoint` is this repository's id or folder. It needs {_requirements(model)}.",
@@ -59,16 +62,7 @@ def write_model_card(
         facts.get("data") or f"Trained on `{sources.get('train', 'data that was not recorded')}`.",
         f"Licence: {facts.get('license', 'not stated')}. The base model's licence applies too.",
         "## Results",
-        "\n".join(
-            [
-                f"Measured at the end of training, on `{sources.get('validation', 'held-out training data')}`.\n",
-                "| Measure | Value |",
-                "|---|---|",
-                *results,
-            ]
-        )
-        if results
-        else "None were measured.",
+        "\n".join([*table, *results]) if results else "None were measured.",
         "## Limits",
         facts.get("limits", "Expect lower accuracy on conversations unlike the training data."),
         *notes,

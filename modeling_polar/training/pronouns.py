@@ -161,9 +161,7 @@ def prepare(recipe: Recipe) -> Job:
     data = recipe.data_options(exclude=[], held_out=0.1, hide=0.4, drop=0.2)
     everything = read_dialogue_rows(data["train"])
     rows = without_overlap(everything, [row for name in data["exclude"] for row in read_role_rows(name)])
-    notes = [
-        f"Left out {len(everything) - len(rows)} of {len(everything)} dialogues that occur in the excluded data."
-    ]
+    notes = [f"Left out {len(everything) - len(rows)} of {len(everything)} dialogues as excluded data."]
     cut = len(rows) if data["validation"] else len(rows) - int(len(rows) * data["held_out"])
     parts = rows[:cut], read_dialogue_rows(data["validation"]) if data["validation"] else rows[cut:]
 

@@ -40,7 +40,8 @@ def prepare(recipe: Recipe) -> Job:
         for i, parents in enumerate(log.parents)
     )
     notes = [
-        f"{labelled - usable} of {labelled} labelled training messages are system lines or answer nothing in their window; they add no loss."
+        f"{labelled - usable} of {labelled} labelled training messages are system lines "
+        "or answer nothing in their window; they add no loss."
     ]
     collator = ReplyCollator(tokenizer, model.config, seed=recipe.seed, **data)
     validation = chunks(logs["validation"], fixed=True) or None

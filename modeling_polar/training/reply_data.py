@@ -32,8 +32,8 @@ def read_reply_rows(name: str, split: str = "test") -> list[Row]:
     if path.is_dir() or path.name.endswith((".raw.txt", ".ascii.txt", ".annotation.txt")):
         return builder_rows(Irc, path, split)
     channels: dict[str, list[Row]] = {}
-    for message in read_chat(path):
-        channels.setdefault(message.get("channel") or path.name, []).append(dict(message))
+    for record in read_chat(path):
+        channels.setdefault(record.get("channel") or path.name, []).append(dict(record))
     for messages in channels.values():
         place = {message["id"]: index for index, message in enumerate(messages)}
         for index, message in enumerate(messages):

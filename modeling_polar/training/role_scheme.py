@@ -1,4 +1,4 @@
-"""The one role scheme that users see, and its relation to the corpora's schemes (see docs/roles.md)."""
+"""The one role scheme that users see, and its relation to the corpora's schemes (docs/analysis.md)."""
 
 import re
 
@@ -42,5 +42,6 @@ def predicate_class(row: Row, frame: Row) -> int:
     tags = ["", *(tag for turn in row["turns"] for tag in ["", *turn.get("pos", ())])]
     if not frame["sense"]:
         return VERB
-    is_verb = tags[frame.get("head", frame["start"])].startswith("VB") and frame["sense"] not in _AUXILIARIES
+    head = frame["head" if "head" in frame else "start"]
+    is_verb = tags[head].startswith("VB") and frame["sense"] not in _AUXILIARIES
     return VERB if is_verb else OTHER_PREDICATE

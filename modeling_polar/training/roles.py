@@ -41,7 +41,8 @@ def prepare(recipe: Recipe) -> Job:
     )
     train, validation = (role_examples(part, tokenizer, model.config) for part in (rows, held_out))
     notes = [
-        f"{count} gold arguments of the {name} data lie beyond max_tokens or outside the role set; they count as misses."
+        f"{count} gold arguments of the {name} data lie beyond max_tokens or outside the role set; "
+        "they count as misses."
         for name, examples in (("training", train), ("validation", validation))
         if (count := count_unreachable(examples))
     ]

@@ -5,6 +5,7 @@ hands its role to a phrase of an earlier turn, and an unspoken "I" or "you" to a
 """
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,8 +18,9 @@ _PRONOUNS = {
     **dict.fromkeys(("they", "them", "those"), "plural"),
     **dict.fromkeys(("he", "him", "she", "her"), "person"),
 }
-_PEOPLE = frozenset(
-    ["mother", "mom", "father", "dad", "wife", "husband", "son", "daughter", "sister", "brother", "friend", "girlfriend", "boyfriend", "man", "woman", "guy", "girl", "boy", "lady", "doctor", "owner", "manager", "boss", "teacher", "neighbor", "baby", "dog", "cat", "puppy", "kitten"]
+_PEOPLE = re.compile(
+    "mother|mom|father|dad|wife|husband|son|daughter|sister|brother|friend|girlfriend|boyfriend|man|woman|"
+    "guy|girl|boy|lady|doctor|owner|manager|boss|teacher|neighbor|baby|dog|cat|puppy|kitten"
 )
 _NOUN_PHRASE = frozenset(["DT", "PRP$", "JJ", "JJR", "JJS", "CD", "POS", "HYPH", "NN", "NNS", "NNP", "NNPS"])
 _LEAD_INS = frozenset(
@@ -175,7 +177,7 @@ def _agrees(phrase: list[_Word], kind: str) -> bool:
     head = phrase[-1]
     if head.pos.endswith("S"):
         return kind == "plural"
-    is_person = head.text.lower() in _PEOPLE
+    is_person = bool(_PEOPLE.fullmatch(head.text.lower()))
     if kind == "person":
         return is_person or all(word.pos == "NNP" for word in phrase)
     return kind == "thing" and not is_person
@@ -235,7 +237,7 @@ def _omit_subject(turn: _Turn, other: _Word, agentive: set[str], rng: random.Ran
 
 
 def _widen_predicate(frame: _Frame, words: list[_Word]) -> None:
-    """Take in the helper verb and the preposition, as in "am looking for", for users who mark predicates so."""
+    """Take in the helper verb and the preposition, as some users mark predicates: "am looking for"."""
     start, end = words.index(frame.predicate[0]), words.index(frame.predicate[-1]) + 1
     if start and words[start - 1].text.lower() in _HELPERS:
         frame.predicate = [words[start - 1], *frame.predicate]

@@ -18,7 +18,7 @@ _AXES = {
 
 
 def plot_analyses(runs: Mapping[str, Mapping[str, Any]], path: Path) -> None:
-    """A panel per breakdown and a line per run. A run has `breakdown`, and perhaps `alpha` as (step, value)."""
+    """A panel per breakdown and a line per run. A run has `breakdown`, and may have (step, `alpha`)."""
     reference = next(iter(runs.values()))["breakdown"]
     alphas = {name: run["alpha"] for name, run in runs.items() if run.get("alpha")}
     count = len(reference) + bool(alphas)

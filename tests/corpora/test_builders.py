@@ -87,7 +87,8 @@ def test_bad_role_lines_name_file_and_line(tmp_path, old, new, cause):
 
 
 def test_own_data_is_checked_too(tmp_path):
-    line = '{"turns": [{"speaker": "a", "words": ["hi"]}], "frames": [{"predicate": {"turn": 0, "start": 1, "end": 2}}]}'
+    line = '{"turns": [{"speaker": "a", "words": ["hi"]}], '
+    line += '"frames": [{"predicate": {"turn": 0, "start": 1, "end": 2}}]}'
     with pytest.raises(CorpusError, match=r"own\.jsonl, line 2: predicate out of range"):
         read_role_rows(str(write(tmp_path / "own.jsonl", "\n" + line)))
 

@@ -129,8 +129,8 @@ def test_a_killed_run_resumes_to_the_same_weights(task, tasks, bert, tmp_path, m
 def test_bf16_early_stopping_and_the_best_model(task, tasks, bert, tmp_path):
     name, data, _ = tasks[task]
     # Asking for the highest loss makes the first checkpoint the best.
-    options = "bf16=true max_steps=40 eval_strategy=steps save_strategy=steps eval_steps=2 save_steps=2 warmup_steps=0"
-    options += " load_best_model_at_end=true metric_for_best_model=loss greater_is_better=true"
+    options = "bf16=true max_steps=40 eval_strategy=steps save_strategy=steps eval_steps=2 save_steps=2"
+    options += " warmup_steps=0 load_best_model_at_end=true metric_for_best_model=loss greater_is_better=true"
     trainer = runner.train(
         quick_recipe(
             name, bert, tmp_path, *data, "early_stopping=1", *(f"training.{o}" for o in options.split())

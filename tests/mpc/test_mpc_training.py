@@ -5,11 +5,12 @@ import runpy
 from pathlib import Path
 from random import Random
 
+import evaluate
 import pytest
 import torch
 from mpc_samples import WORKED, shaken, tokenizer_of
 
-from modeling_polar import MpcBertConfig, MpcBertForAddresseeRecognition, MpcBertForPreTraining
+from modeling_polar import MpcBertConfig, MpcBertForAddresseeRecognition, MpcBertForPreTraining, metric_path
 from modeling_polar.metrics.mpc_scores import intervals, matching_tally, percentages, response_tally
 from modeling_polar.models.configuration_mpc import OBJECTIVES
 from modeling_polar.training.mpc_evaluation import evaluate_mpc
@@ -171,3 +172,14 @@ def test_the_table_is_made_once(bert, corpus, tmp_path, capsys):
     assert "| mpc-bert |" in table and "over bert" in table
     main([*options.split(), "--set=backbone=missing"])
     assert capsys.readouterr().out == table
+
+
+def test_the_ranking_measures_load_with_evaluate(tmp_path):
+    matching = evaluate.load(metric_path("ranking"), cache_dir=str(tmp_path)).compute(
+        predictions=[[[0.9], [0.2, 0.8]], [[0.5, 0.5]]], references=[[[1], [0, 1]], [[1, 0]]]
+    )
+    assert matching == pytest.approx({"p_at_1": 200 / 3, "accuracy": 50})
+    response = evaluate.load(metric_path("ranking"), "response", cache_dir=str(tmp_path)).compute(
+        predictions=[[[0.1, 0.5, 0.9]]], references=[[[0, 1, 0]]]
+    )
+    assert response == {"r2_at_1": 100, "r10_at_1": 0, "mrr": 50}

@@ -57,7 +57,9 @@ def test_span_f1_agrees_with_seqscore():
         }
         ours[index % 2].append({"turns": [{"speaker": "A", "words": ["w"] * 8}], "frames": [frame]})
         mentions = tuple(Mention(Span(start, end), role) for role, start, end in spans)
-        theirs[index % 2].append([AnnotatedSequence(tokens=("w",) * 10, labels=("O",) * 10, mentions=mentions)])
+        theirs[index % 2].append(
+            [AnnotatedSequence(tokens=("w",) * 10, labels=("O",) * 10, mentions=mentions)]
+        )
     expected = compute_scores(*theirs)[0].f1
     assert 0.1 < expected < 0.9
     assert span_scores(*ours)["f1"] == pytest.approx(100 * expected)
