@@ -1,8 +1,10 @@
 """Small inputs and helpers that tests of several parts share."""
 
+import io
 import os
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -32,6 +34,28 @@ def write_irc(folder, name="a"):
     (folder / f"{name}.raw.txt").write_text(IRC_LOG)
     (folder / f"{name}.annotation.txt").write_text(IRC_LINKS)
     return folder
+
+
+def archive(files):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
+        for name, text in files.items():
+            member = tarfile.TarInfo(f"top/{name}")
+            member.size = len(text.encode())
+            tar.addfile(member, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+def write_ewt(folder):
+    """One test sentence, with its frames in an archive and its words in a folder."""
+    table = ["PRP * - - (ARG1*)", "VBP * be be.01 (V*)", "DT * - - (ARG2*", "NN * - - *)"]
+    frames = "".join(f"doc 0 {index} [WORD] {line}\n" for index, line in enumerate(table))
+    words = "# text\n" + "".join(f"{n}\t{word}\t_\n" for n, word in enumerate(["I", "am", "a", "cook"], 1))
+    listing = "blog/00/d.xml.conllu\nblog/00/unlabelled.xml.conllu\n"
+    propbank = {"docs/evaluation/ewt.test.txt": listing, "data/google/ewt/blog/00/d.xml.gold_skel": frames}
+    (sources := folder / "UD_English-EWT/not-to-release/sources/blog").mkdir(parents=True)
+    (sources / "d.xml.conllu").write_text(words)
+    (folder / "propbank-release.tar.gz").write_bytes(archive(propbank))
 
 
 def quick_recipe(name, backbone, output, *settings):

@@ -1,13 +1,11 @@
 import hashlib
-import io
-import tarfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import datasets
 import pytest
-from samples import CSRL, IRC_LINKS, IRC_LOG, write_irc
+from samples import CSRL, IRC_LINKS, IRC_LOG, archive, write_ewt, write_irc
 
 from datasets_scripts import CorpusError, Csrl, Ewt, Irc, csrl, irc
 from datasets_scripts.corpus import digest
@@ -37,16 +35,6 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
-
-
-def archive(files):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as tar:
-        for name, text in files.items():
-            member = tarfile.TarInfo(f"top/{name}")
-            member.size = len(text.encode())
-            tar.addfile(member, io.BytesIO(text.encode()))
-    return buffer.getvalue()
 
 
 def prepared(builder, split="test"):
@@ -99,13 +87,7 @@ def test_predicted_tags_keep_the_line_format(tmp_path):
 
 
 def test_ewt_joins_frames_and_words(tmp_path):
-    table = ["PRP * - - (ARG1*)", "VBP * be be.01 (V*)", "DT * - - (ARG2*", "NN * - - *)"]
-    frames = "".join(f"doc 0 {index} [WORD] {line}\n" for index, line in enumerate(table))
-    words = "# text\n" + "".join(f"{n}\t{word}\t_\n" for n, word in enumerate(["I", "am", "a", "cook"], 1))
-    listing = "blog/00/d.xml.conllu\nblog/00/unlabelled.xml.conllu\n"
-    propbank = {"docs/evaluation/ewt.test.txt": listing, "data/google/ewt/blog/00/d.xml.gold_skel": frames}
-    write(tmp_path / "ewt" / "propbank-release.tar.gz", archive(propbank))
-    write(tmp_path / "ewt" / "UD_English-EWT" / "not-to-release/sources/blog/d.xml.conllu", words)
+    write_ewt(tmp_path / "ewt")
     (row,) = prepared(Ewt(data_dir=str(tmp_path / "ewt")))
     assert row["turns"][0]["words"] == ["I", "am", "a", "cook"]
     assert row["frames"][0]["arguments"] == [

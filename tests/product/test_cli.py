@@ -1,33 +1,15 @@
-import io
 import json
 import shutil
-import sys
-import warnings
 
 import pytest
 from samples import CHAT, CSRL, ROOT, python, write_irc
 
 from modeling_polar import ModelError, load_model
-from modeling_polar.cli import main
 from modeling_polar.starters.loading import FOLDER
 
 TEAM = ROOT / "examples" / "chats" / "team.txt"
 STORED = ROOT / "tests" / "fixtures" / "format-1"
 TINY = ["--replies-model", STORED / "ReplyLinker", "--roles-model", STORED / "PolarForConversationalSRL"]
-
-
-@pytest.fixture
-def polar(monkeypatch, capsys):
-    """Runs the command here, and returns its exit status, standard output and standard error."""
-
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "argv", ["polar", *map(str, arguments)])
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        with warnings.catch_warnings(), pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
 
 
 def lines(text):
