@@ -34,6 +34,8 @@ PLAIN = [
     "training.max_grad_norm=0",
     "training.warmup_steps=0",
 ]
+MPC_TASKS = ["pretraining", "addressee", "speaker", "response"]
+TASKS = ["roles", "pronouns", "replies", *MPC_TASKS]
 ROLES = [
     f"data.train={ROLES_FILE}",
     f"data.validation={ROLES_FILE}",
@@ -49,7 +51,15 @@ def tasks(tmp_path_factory):
         write_irc(irc / "train", name)
     for name in "abc":
         write_irc(irc / "dev", name)
+    turns = [["bo", "try again", "ana"], ["cy", "the disk", "ana"], ["ana", "i did", "bo"]]
+    threads = [
+        [["ana", f"the {word} broke", "-"], *turns, ["bo", f"see the {word}", "ana"]]
+        for word in ("build", "disk", "film", "a")
+    ]
+    (ouchi := irc / "5.json").write_text(json.dumps({"train": threads, "dev": threads[:3], "test": threads}))
+    mpc = [f"data.train={ouchi}", f"data.validation={ouchi}", "training.train_sampling_strategy=random"]
     return {
+        **{name: (f"mpc/small/{name}.yaml", mpc, []) for name in MPC_TASKS},
         "roles": ("own-roles.yaml", ROLES, ["model.dropout=0.0", "model.latent_graph=false"]),
         "pronouns": (
             "pronouns-en.yaml",
@@ -85,7 +95,7 @@ def exact(task, bert, output, batch, *settings):
     )
 
 
-@pytest.mark.parametrize("task", ["roles", "pronouns", "replies"])
+@pytest.mark.parametrize("task", TASKS)
 def test_accumulation_and_activation_checkpointing_change_no_weight(task, tasks, bert, tmp_path):
     runner.train(exact(tasks[task], bert, tmp_path / "whole", 4))
     split = ["training.gradient_accumulation_steps=2", "training.activation_checkpointing=true"]
@@ -95,7 +105,7 @@ def test_accumulation_and_activation_checkpointing_change_no_weight(task, tasks,
     torch.testing.assert_close(weights(tmp_path / "split"), weights(tmp_path / "whole"), atol=1e-4, rtol=0)
 
 
-@pytest.mark.parametrize("task", ["roles", "pronouns", "replies"])
+@pytest.mark.parametrize("task", TASKS)
 def test_a_killed_run_resumes_to_the_same_weights(task, tasks, bert, tmp_path, monkeypatch):
     name, data, _ = tasks[task]
     settings = [
@@ -125,7 +135,7 @@ def test_a_killed_run_resumes_to_the_same_weights(task, tasks, bert, tmp_path, m
         runner.train(quick_recipe(name, bert, tmp_path / "killed", *settings, "model.max_tokens=99"))
 
 
-@pytest.mark.parametrize("task", ["roles", "pronouns", "replies"])
+@pytest.mark.parametrize("task", TASKS)
 def test_bf16_early_stopping_and_the_best_model(task, tasks, bert, tmp_path):
     name, data, _ = tasks[task]
     # Asking for the highest loss makes the first checkpoint the best.
@@ -181,7 +191,7 @@ def test_two_processes_equal_one(tasks, bert, tmp_path):
         torch.testing.assert_close(
             weights(tmp_path / "two" / name), weights(tmp_path / "one" / name), atol=1e-4, rtol=0
         )
-        # The replies task has three validation examples, which two processes cannot share evenly.
+        # Most tasks have three validation examples, which two processes cannot share evenly.
         assert (tmp_path / "two" / name / "examples.txt").read_text() == str(len(single.eval_dataset))
     assert load_model(tmp_path / "adapter") and load_model(tmp_path / "loop")
 
