@@ -23,14 +23,16 @@ def f1_scores(counts: Sequence[Counts]) -> dict[str, float]:
     }
 
 
-def bootstrap_ratio(numerators: ArrayLike, denominators: ArrayLike, samples: int = 1000) -> list[float]:
-    """The 95% interval of sum(numerators) / sum(denominators), in percent, resampling the units given."""
+def bootstrap_ratio(numerators: ArrayLike, denominators: ArrayLike) -> list[float] | None:
+    """The 95% interval of sum(numerators) / sum(denominators), in percent. A single unit gives none."""
     top, bottom = np.asarray(numerators, dtype=float), np.asarray(denominators, dtype=float)
-    draws = np.random.default_rng(0).integers(len(top), size=(samples, len(top)))
+    if len(top) < 2:
+        return None
+    draws = np.random.default_rng(0).integers(len(top), size=(1000, len(top)))
     ratios = 100 * top[draws].sum(1) / np.maximum(bottom[draws].sum(1), 1e-12)
     return [float(bound) for bound in np.percentile(ratios, [2.5, 97.5])]
 
 
-def bootstrap_f1(counts: Sequence[Counts]) -> list[float]:
+def bootstrap_f1(counts: Sequence[Counts]) -> list[float] | None:
     correct, predicted, gold = np.reshape(counts, (-1, 3)).T
     return bootstrap_ratio(2 * correct, predicted + gold)

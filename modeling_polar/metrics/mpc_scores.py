@@ -37,7 +37,7 @@ def percentages(tallies: Sequence[Tally]) -> dict[str, float]:
     return {name: float(100 * top / max(bottom, 1)) for name, (top, bottom) in totals.items()}
 
 
-def intervals(tallies: Sequence[Tally], groups: Sequence[Hashable]) -> dict[str, list[float]]:
+def intervals(tallies: Sequence[Tally], groups: Sequence[Hashable]) -> dict[str, list[float] | None]:
     """95% bootstrap intervals. Conversations cut from one thread overlap, so whole `groups` are resampled."""
     result = {}
     for name in tallies[0]:

@@ -141,6 +141,7 @@ def test_measures():
     tallies = [matching_tally([True])] * 50 + [matching_tally([False])] * 50
     assert intervals(tallies, range(100))["p_at_1_interval"] == pytest.approx([40, 60], abs=2)
     assert intervals(tallies, "a" * 50 + "b" * 50)["p_at_1_interval"] == [0, 100]
+    assert intervals(tallies, "a" * 100)["p_at_1_interval"] is None
 
 
 def test_the_shipped_recipes_load():
