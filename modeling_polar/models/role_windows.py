@@ -11,6 +11,8 @@ from .words import SECOND_PERSON
 
 SENTENCE_ENDS = frozenset(".!?。！？")
 _WINDOW_OVERHEAD = _TURN_OVERHEAD = 2
+# Each predicate costs the square of its window, and a pasted text has a great many predicates.
+_LONG_TURN_ROOM = 96
 
 
 class Window(NamedTuple):
@@ -26,29 +28,32 @@ class _Piece(NamedTuple):
     words: Sequence[str]
     nodes: list[int]
     tokens: int
+    room: int
 
 
 def split_windows(tokenizer: Any, turns: Sequence[Mapping[str, Any]], max_tokens: int) -> list[Window]:
     """Every word is labelled in exactly one window, after as many earlier turns as half a window holds.
 
-    A turn too long for a window is read as several turns, cut at sentence ends where there are any.
+    A turn longer than that half is read as several, in short windows, cut at sentence ends if it has any.
     """
-    room = max_tokens - _WINDOW_OVERHEAD
     pieces, node = [], 1
     for turn in turns:
         lengths = [kept for kept, _ in tokenizer.word_lengths(turn["words"])]
+        room = max_tokens - _WINDOW_OVERHEAD
+        if sum(lengths) > room // 2 - _TURN_OVERHEAD:
+            room = min(room, _LONG_TURN_ROOM)
         for start, end in _cut(turn["words"], lengths, room // 2 - _TURN_OVERHEAD):
             nodes = [node, *range(node + 1 + start, node + 1 + end)]
             size = sum(lengths[start:end]) + _TURN_OVERHEAD
-            pieces.append(_Piece(turn["speaker"], turn["words"][start:end], nodes, size))
+            pieces.append(_Piece(turn["speaker"], turn["words"][start:end], nodes, size, room))
         node += 1 + len(turn["words"])
 
     windows, begin, own, size = [], 0, 0, 0
     for index, piece in enumerate(pieces):
-        if size + piece.tokens > room and index > own:
+        if size + piece.tokens > piece.room and index > own:
             windows.append(_window(pieces, begin, own, index))
             own = index
-            while size > min(room // 2, room - piece.tokens) and begin < index:
+            while size > min(piece.room // 2, piece.room - piece.tokens) and begin < index:
                 size -= pieces[begin].tokens
                 begin += 1
         size += piece.tokens

@@ -179,3 +179,11 @@ def test_windows_fit_and_label_each_word_once(bert, texts):
 )
 def test_word_splitting(text, words):
     assert "|".join(text[start:end] for start, end in split_words(text)) == words
+
+
+def test_a_pasted_text_is_read_in_short_windows_and_changes_none_before_it(bert):
+    tokenizer = DialogueTokenizer.from_backbone(bert)
+    turns = [{"speaker": 1, "words": ["yes"] * 150}, {"speaker": 2, "words": ["no", "."] * 300}]
+    first, *rest = split_windows(tokenizer, turns, 512)
+    assert [first] == split_windows(tokenizer, turns[:1], 512)
+    assert len(rest) > 6 and all(len(window.nodes) < 100 for window in rest)
