@@ -2,7 +2,7 @@
 
     python benchmarks/polar_ablation.py [--set training.num_train_epochs=10]
 
-Finished runs are kept in runs/ablation and skipped. Every run has the same data order and step count.
+Finished runs are kept in runs/ablation and skipped. Every variant has the same number of steps.
 """
 
 import argparse
@@ -28,6 +28,7 @@ BERT = "backbone=google-bert/bert-base-chinese"
 FULL = "POLar + CoDiaBERT"
 VARIANTS = {
     FULL: [],
+    "the same, another seed": ["training.seed=1"],
     "tagger + BERT": [BERT, "model.max_speakers=0", "model.latent_graph=false"],
     "tagger + CoDiaBERT": ["model.latent_graph=false"],
     "POLar + BERT": [BERT, "model.max_speakers=0"],
