@@ -35,4 +35,4 @@ card:
   data: >-
     The English Web Treebank (Silveira et al., 2014) with frames labelled by the PropBank project,
     CC BY-SA 4.0, rewritten by rule into short dialogues.
-  limits: Its cross-turn arguments were learned from rules, not from labelled conversations.
+  limits: It has seen no labelled conversation, and almost never finds an argument in an earlier turn.

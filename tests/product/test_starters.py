@@ -187,16 +187,18 @@ def test_int8_finds_nearly_the_same(tmp_path, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(tmp_path))
     exact, quick = (analyze(TEAM, int8=int8) for int8 in (False, True))
     assert [a["thread"] for a in quick] == [a["thread"] for a in exact]
-    left, right = (
-        {
-            (a["id"], verb, *role)
-            for a in result
-            for verb, roles in frames(a).items()
-            for role in roles.items()
+
+    def arguments(result, above):
+        return {
+            (analysis["id"], frame["predicate"]["start"], a["role"], a["text"], a["speaker"])
+            for analysis in result
+            for frame in analysis["frames"]
+            for a in frame["arguments"]
+            if a["score"] > above
         }
-        for result in (exact, quick)
-    )
-    assert 2 * len(left & right) / (len(left) + len(right)) > 0.9
+
+    assert len(arguments(exact, 0.8)) > 10 and quick != exact
+    assert arguments(exact, 0.8) <= arguments(quick, 0) and arguments(quick, 0.8) <= arguments(exact, 0)
 
 
 def test_the_example_bot(monkeypatch, capsys):

@@ -1,4 +1,4 @@
-# MPC-BERT's pre-training in about ten minutes.
+# MPC-BERT's pre-training in about a quarter of an hour.
 extends: base.yaml
 task: mpc-pretraining
 backbone: sentence-transformers/all-MiniLM-L6-v2
