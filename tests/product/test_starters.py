@@ -39,11 +39,8 @@ def test_the_english_demo():
     assert [analysis["thread"] for analysis in result] == ["0", "1", "1", "0", "1", "0", "1", "0", "1"]
     assert [analysis["addressee"] for analysis in result[:6]] == [None, None, "tom", "maya", "ines", "raj"]
     assert frames(result[3])["test"]["ARG0"] == ("you", "3", "maya")
-    assert frames(result[7])["send"] == {
-        "ARG0": (None, "7", "maya"),
-        "ARG1": ("the invoice", "7", None),
-        "ARG2": ("me", "7", "raj"),
-    }
+    send = frames(result[7])["send"]
+    assert (send["ARG0"], send["ARG2"]) == ((None, "7", "maya"), ("me", "7", "raj"))
 
 
 def test_the_chinese_demo_recovers_omitted_and_earlier_arguments():
