@@ -30,11 +30,12 @@ def main() -> None:
         predicates = torch.tensor([[[PREDICATE, PREDICATE + 1]]])
         output = model(**tokenizer(TURNS, return_tensors="pt"), predicates=predicates, output_graph=True)
     graph = output.graph[0, 0]
+    weights = graph.masked_fill(graph == 0, torch.nan).numpy()
 
     figure = Figure(figsize=(6, 5.2), layout="constrained")
     axes = figure.add_subplot(title=f'The graph for "like" (alpha {model.alpha:.2f}); white is exactly zero')
     colours = colormaps["viridis_r"].with_extremes(bad="white")
-    figure.colorbar(axes.imshow(graph.masked_fill(graph == 0, torch.nan), cmap=colours), label="edge weight")
+    figure.colorbar(axes.imshow(weights, cmap=colours), label="edge weight")
     axes.set_xticks(range(len(NODES)), NODES, rotation=90)
     axes.set_yticks(range(len(NODES)), NODES)
     axes.set(xlabel="reads from", ylabel="node")
