@@ -21,7 +21,8 @@ _LOGS = (".raw.txt", ".ascii.txt")
 _LINE = re.compile(
     r"(?:\S+ (?P<date>\d{4}-\d\d-\d\d) )?"
     r"(?:\[(?P<time>\d\d:\d\d)(?P<seconds>:\d\d)?\]\s+)?"
-    r"(?:<[ @+]?(?P<nick>[^>]+)>|\* (?P<actor>\S+))?\s*(?P<text>.*)",
+    r"(?:<[ @+]?(?P<nick>[^>]+)>|\* (?P<actor>\S+)|-(?P<notifier>[^\s:]+)(?::#\S+)?-(?= ))?"
+    r"\s*(?P<text>.*)",
     re.DOTALL,
 )
 
@@ -99,7 +100,7 @@ class Irc(CorpusBuilder):
 def _message(line: str) -> Row:
     match = _LINE.fullmatch(line.rstrip())
     assert match  # every part of the pattern is optional
-    speaker = (match["nick"] or match["actor"]) if match["time"] else None
+    speaker = (match["nick"] or match["actor"] or match["notifier"]) if match["time"] else None
     time = match["time"] and match["time"] + (match["seconds"] or ":00")
     return {
         "speaker": speaker,

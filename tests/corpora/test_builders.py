@@ -107,6 +107,14 @@ def test_irc_from_a_corpus_a_folder_or_a_log(tmp_path):
         list(Irc(data_dir=str(folder)).rows("test"))
 
 
+def test_an_irc_notice_has_a_speaker(tmp_path):
+    write(tmp_path / "a.raw.txt", "[10:00] -bot- bug 7 is open\n[10:00] -ana:#room- hi\n[10:01] -- a - b\n")
+    write(tmp_path / "a.annotation.txt", "0 0 -\n")
+    (row,) = Irc(data_dir=str(tmp_path)).rows("test")
+    assert [message["speaker"] for message in row["messages"]] == ["bot", "ana", None]
+    assert row["messages"][0]["text"] == "bug 7 is open"
+
+
 def test_a_downloaded_file_is_checked(github, monkeypatch):
     name, source = "newsdialog.test.data", csrl.CHINESE
     with pytest.raises(CorpusError, match="cannot download"):
