@@ -17,6 +17,9 @@ class MpcBertConfig(DialogueConfig):
         objectives: the pre-training objectives to build heads for. `["mlm", "nsp"]` gives SA-BERT.
         pointer_margin: the margin of pointer consistency distinction (Eq. 6).
         gift: scale attention by the reply links between turns (Gu et al., 2023). For fine-tuning only.
+        pooling: what stands for a turn: its "cls" token, as in the paper, or the "mean" of its tokens,
+            which a sentence encoder needs far fewer steps to learn from.
+        speaker_init_range: the standard deviation with which a new speaker table starts.
     """
 
     model_type = "mpc-bert"
@@ -28,8 +31,11 @@ class MpcBertConfig(DialogueConfig):
     objectives: list[str] | tuple[str, ...] = OBJECTIVES
     pointer_margin: float = 0.4
     gift: bool = False
+    pooling: str = "cls"
+    speaker_init_range: float = 0.0
 
     def __post_init__(self, **kwargs: Any) -> None:
+        self._check_choice("pooling", ("cls", "mean"))
         if not self.objectives or not set(self.objectives) <= set(OBJECTIVES):
             raise ValueError(
                 f"objectives is {self.objectives!r}; choose one or more of {', '.join(OBJECTIVES)}"

@@ -77,7 +77,8 @@ class DialoguePreTrainedModel(PreTrainedModel):
         if getattr(backbone_config, "layer_types", None):
             backbone_config.layer_types = backbone_config.layer_types[: backbone_config.num_hidden_layers]
         if hasattr(config, "format_version"):
-            options = {"max_speakers": config.max_speakers} | options
+            shared = known & {"max_speakers", "pooling"} & config.to_dict().keys()
+            options = {field: getattr(config, field) for field in shared} | options
         ours = cls.config_class(backbone_config=backbone_config, **{"backbone_name": name} | options)
         return cls._from_backbone_config(ours)
 

@@ -3,14 +3,16 @@
 from typing import Any, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoConfig, BertForPreTraining
+from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
 
 from .configuration_mpc import MpcBertConfig
 from .gift import GIFT_ATTENTION, GiftScales
 from .modeling_dialogue import DialogueEncoder, DialoguePreTrainedModel
+from .mpc_heads import first_tokens, take
 
 # Our heads that BERT's own checkpoints have weights for, by prefix.
 _BERT_HEADS = {
@@ -33,6 +35,12 @@ class MpcBertModel(DialogueEncoder):
             raise ValueError(f"GIFT cannot reach the attention of {config.backbone_config.model_type}")
         self.gift = GiftScales(config.backbone_config.num_hidden_layers) if config.gift else None
         self.post_init()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if module is self.speaker_embeddings and self.config.speaker_init_range:
+            init.normal_(module.weight, std=self.config.speaker_init_range)
+        else:
+            super()._init_weights(module)
 
     def forward(
         self,
@@ -85,6 +93,19 @@ class MpcBertPreTrainedModel(DialoguePreTrainedModel):
     """The base of models with heads. Built on BERT, they start from its pooler and pre-training heads."""
 
     config: MpcBertConfig
+
+    def pool(self, states: Tensor, ids: Tensor, count: int) -> Tensor:
+        """(batch, count, size): a vector for each turn or candidate that the (batch, tokens) `ids` number."""
+        if self.config.pooling == "cls":
+            return take(states, first_tokens(ids, count)[0])
+        members = (ids[:, None] == torch.arange(count, device=ids.device)[:, None]).to(states.dtype)
+        return members @ states / members.sum(2, keepdim=True).clamp(min=1)
+
+    def pool_pairs(self, states: Tensor, candidate_ids: Tensor, count: int = 1) -> Tensor:
+        """As `pool`, for candidates after a context. The paper reads the first [CLS], which sees both."""
+        if self.config.pooling == "cls" and not self.config.turn_causal:
+            return states[:, :1]
+        return self.pool(states, candidate_ids, count)
 
     @classmethod
     def _from_backbone_config(cls, config: Any) -> Self:

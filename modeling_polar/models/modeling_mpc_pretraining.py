@@ -17,8 +17,8 @@ from .mpc_heads import (
     TokenHead,
     earlier_turns,
     first_tokens,
+    in_last_turn,
     matching_losses,
-    take,
 )
 
 # The four inputs made from one conversation: for RUR, ISS and PCD; for MSUR; for SND; for MLM and NSP.
@@ -103,8 +103,9 @@ class MpcBertForPreTraining(MpcBertPreTrainedModel):
             states, turn_views = list(self._encode_views(inputs).unbind(1)), list(turn_ids.unbind(1))
 
         given = [matrix.shape[1] for matrix in (reply_labels, speaker_labels) if matrix is not None]
-        starts, present = first_tokens(turn_views[STRUCTURE], max(given or [int(turn_ids.max()) + 1]))
-        turns, earlier = take(states[STRUCTURE], starts), earlier_turns(present)
+        count = max(given or [int(turn_ids.max()) + 1])
+        turns = self.pool(states[STRUCTURE], turn_views[STRUCTURE], count)
+        earlier = earlier_turns(first_tokens(turn_views[STRUCTURE], count)[1])
         reply_logits = self.reply_head(turns, earlier) if self.reply_head else None
         speaker_logits = self.speaker_head(turns, earlier) if self.speaker_head else None
 
@@ -130,7 +131,8 @@ class MpcBertForPreTraining(MpcBertPreTrainedModel):
             ("nsp", self.next_sentence_head, LANGUAGE, next_sentence_labels),
         ):
             if classifier and self.pooler and gold is not None:
-                pair_logits = classifier(self.pooler(self._pair_state(states[view], turn_views[view])))
+                pair = self.pool_pairs(states[view], torch.where(in_last_turn(turn_views[view]), 0, -1))
+                pair_logits = classifier(self.pooler(pair[:, 0]))
                 losses = nn.functional.cross_entropy(pair_logits.float(), gold, reduction="none")
                 terms[name] = losses[:, None], gold[:, None] != IGNORE
         return MpcBertPreTrainingOutput(
@@ -143,10 +145,6 @@ class MpcBertForPreTraining(MpcBertPreTrainedModel):
         present[0, 0] |= ~present.any()  # every process must use every weight, or DDP waits for it
         encoded: Tensor = self.encoder(*(tensor[present] for tensor in inputs))[0]
         return encoded.new_zeros(*present.shape, *encoded.shape[1:]).index_put((present,), encoded)
-
-    def _pair_state(self, states: Tensor, turn_ids: Tensor) -> Tensor:
-        """The [CLS] that sees both parts of a pair: the first, or under turn-causal attention the last."""
-        return take(states, turn_ids.argmax(1)) if self.config.turn_causal else states[:, 0]
 
 
 def _sum_up(terms: dict[str, tuple[Tensor, Tensor]]) -> dict[str, Tensor]:

@@ -10,7 +10,16 @@ from transformers.utils import ModelOutput
 from .configuration_mpc import MpcBertConfig
 from .modeling_dialogue import IGNORE, mean_per_example
 from .modeling_mpc import MpcBertModel, MpcBertPreTrainedModel
-from .mpc_heads import RULED_OUT, MatchingHead, Pooler, earlier_turns, first_tokens, matching_losses, take
+from .mpc_heads import (
+    RULED_OUT,
+    MatchingHead,
+    Pooler,
+    earlier_turns,
+    first_tokens,
+    in_last_turn,
+    matching_losses,
+    take,
+)
 from .pipeline_mpc import (
     AddresseeRecognitionPipeline,
     ResponseSelectionPipeline,
@@ -56,14 +65,15 @@ class MpcBertForAddresseeRecognition(MpcBertPreTrainedModel):
     ) -> MpcBertTaskOutput:
         """Inputs are (batch, tokens). `labels` (batch, turns, turns) is 1 where i addresses j's speaker."""
         if reply_ids is not None:
-            reply_ids = reply_ids.masked_fill(_in_last_turn(turn_ids), -1)
+            reply_ids = reply_ids.masked_fill(in_last_turn(turn_ids), -1)
         states = self.encoder(input_ids, attention_mask, speaker_ids, turn_ids, reply_ids=reply_ids)[0]
         starts, present = _turn_starts(turn_ids, labels)
         speakers = take(speaker_ids, starts)
         allowed = earlier_turns(present) & (speakers[:, :, None] != speakers[:, None])
         if self.config.gift:
             allowed &= _is_last(present)[:, :, None]
-        return _matching_output(self.reply_head(take(states, starts), allowed), labels)
+        turns = self.pool(states, turn_ids, present.shape[1])
+        return _matching_output(self.reply_head(turns, allowed), labels)
 
 
 class MpcBertForSpeakerIdentification(MpcBertPreTrainedModel):
@@ -89,11 +99,12 @@ class MpcBertForSpeakerIdentification(MpcBertPreTrainedModel):
         **unused: Any,
     ) -> MpcBertTaskOutput:
         """Inputs are (batch, tokens). `labels` (batch, turns, turns) is 1 at the last turn's gold turns."""
-        speaker_ids = speaker_ids.masked_fill(_in_last_turn(turn_ids), 0)
+        speaker_ids = speaker_ids.masked_fill(in_last_turn(turn_ids), 0)
         states = self.encoder(input_ids, attention_mask, speaker_ids, turn_ids, reply_ids=reply_ids)[0]
-        starts, present = _turn_starts(turn_ids, labels)
+        _, present = _turn_starts(turn_ids, labels)
         allowed = earlier_turns(present) & _is_last(present)[:, :, None]
-        return _matching_output(self.speaker_head(take(states, starts), allowed), labels)
+        turns = self.pool(states, turn_ids, present.shape[1])
+        return _matching_output(self.speaker_head(turns, allowed), labels)
 
 
 class MpcBertForResponseSelection(MpcBertPreTrainedModel):
@@ -131,12 +142,12 @@ class MpcBertForResponseSelection(MpcBertPreTrainedModel):
         true response, 0 for a false one and -100 for none.
         """
         if candidate_ids is None:
-            candidate_ids = torch.where(_in_last_turn(turn_ids), 0, -1)
+            candidate_ids = torch.where(in_last_turn(turn_ids), 0, -1)
         inputs = (input_ids, attention_mask, speaker_ids, turn_ids, token_type_ids, reply_ids, candidate_ids)
         states = self.encoder(*(None if tensor is None else tensor.flatten(0, -2) for tensor in inputs))[0]
-        starts, present = first_tokens(candidate_ids.flatten(0, -2), max(int(candidate_ids.max()) + 1, 1))
-        states = take(states, starts) if self.config.turn_causal else states[:, :1]
-        logits = self.response_head(self.pooler(states))[..., 0].float()
+        candidates, count = candidate_ids.flatten(0, -2), max(int(candidate_ids.max()) + 1, 1)
+        logits = self.response_head(self.pooler(self.pool_pairs(states, candidates, count)))[..., 0].float()
+        _, present = first_tokens(candidates, count)
         logits = logits.masked_fill(~present, RULED_OUT).reshape(len(input_ids), -1)
         if labels is None:
             return MpcBertTaskOutput(logits=logits)
@@ -144,10 +155,6 @@ class MpcBertForResponseSelection(MpcBertPreTrainedModel):
             logits, (labels == 1).float(), reduction="none"
         )
         return MpcBertTaskOutput(mean_per_example(losses, labels != IGNORE), logits)
-
-
-def _in_last_turn(turn_ids: Tensor) -> Tensor:
-    return turn_ids == turn_ids.amax(-1, keepdim=True)
 
 
 def _is_last(present: Tensor) -> Tensor:

@@ -21,6 +21,10 @@ def take(states: Tensor, places: Tensor) -> Tensor:
     return states[rows.view(-1, *[1] * (places.ndim - 1)), places]
 
 
+def in_last_turn(turn_ids: Tensor) -> Tensor:
+    return turn_ids == turn_ids.amax(-1, keepdim=True)
+
+
 def earlier_turns(present: Tensor) -> Tensor:
     """(batch, turns, turns): whether turn i exists and turn j precedes it."""
     return (present[:, :, None] & present[:, None]).tril(-1)

@@ -106,6 +106,20 @@ def test_a_shared_context_scores_as_one_candidate_at_a_time(backbone, gift):
         assert alone.item() == pytest.approx(score, abs=1e-4)
 
 
+def test_mean_pooling_reads_a_turn_alone_and_carries_over_with_the_speaker_table(bert, tmp_path):
+    source = MpcBertForPreTraining.from_backbone(bert, pooling="mean", speaker_init_range=0.5)
+    states, turn_ids = torch.tensor([[[1.0], [3.0], [8.0], [99.0]]]), torch.tensor([[0, 0, 1, -1]])
+    assert source.pool(states, turn_ids, 3).flatten().tolist() == [2, 8, 0]
+    assert source.encoder.speaker_embeddings.weight.std().item() == pytest.approx(0.5, abs=0.1)
+    source.save_pretrained(tmp_path)
+    model = MpcBertForResponseSelection.from_backbone(tmp_path, turn_causal=True, speaker_init_range=0.5)
+    assert model.config.pooling == "mean"
+    assert torch.equal(model.encoder.speaker_embeddings.weight, source.encoder.speaker_embeddings.weight)
+    score = MpcPredictor(shaken(model), tokenizer_of(bert)).score_responses
+    alone = [score([WORKED["turns"]], [[text]])[0][0] for text in CANDIDATES]
+    assert score([WORKED["turns"]], [CANDIDATES])[0] == pytest.approx(alone, abs=1e-4)
+
+
 def test_task_models_start_from_the_pretrained_heads(bert, tmp_path):
     source = shaken(MpcBertForPreTraining.from_backbone(bert))
     source.save_pretrained(tmp_path)
