@@ -1,6 +1,6 @@
 """Trains and scores a rule, BERT, SA-BERT, MPC-BERT and GIFT on the three tasks, with equal budgets.
 
-    python benchmarks/mpc_table.py [--budget 7] [--tasks addressee speaker] [--data molweni:test]
+    python benchmarks/mpc_table.py [--budget 2] [--tasks addressee speaker] [--data molweni:test]
 
 Finished runs and scores are kept in the output folder, so an interrupted table continues where it stopped.
 """
@@ -20,21 +20,20 @@ from modeling_polar.training.recipe import Recipe, load_recipe
 from modeling_polar.training.trainer import train
 
 RECIPES = Path(__file__).parents[1] / "examples/recipes/mpc/small"
-PRETRAINING: dict[str, dict[str, Any]] = {"mpc-bert": {}, "sa-bert": {"objectives": ["mlm", "nsp"]}}
 # Each system's pre-training, and the model settings of its fine-tuning.
 SYSTEMS: dict[str, tuple[str | None, dict[str, Any]]] = {
     "bert": (None, {"max_speakers": 0}),
-    "sa-bert": ("sa-bert", {}),
-    "mpc-bert": ("mpc-bert", {}),
-    "gift": ("mpc-bert", {"gift": True}),
-    "shared": ("mpc-bert", {}),
+    "sa-bert": ("pretraining-sa-bert", {}),
+    "mpc-bert": ("pretraining", {}),
+    "gift": ("pretraining", {"gift": True}),
+    "shared": ("pretraining", {}),
 }
 MEASURES = {
     "addressee": {"p_at_1": "P@1", "accuracy": "Acc", "last_p_at_1": "P@1, last turn"},
     "speaker": {"p_at_1": "P@1"},
     "response": {"r2_at_1": "R2@1", "r10_at_1": "R10@1", "mrr": "MRR"},
 }
-RESPONSE_SAMPLE = 200  # ten passes per conversation make this the dearest task to score
+RESPONSE_SAMPLE = 400  # ten passes per conversation make this the dearest task to score
 
 
 class Table:
@@ -60,13 +59,9 @@ class Table:
 
     def _fine_tuned(self, task: str, system: str) -> str:
         pretraining, settings = SYSTEMS[system]
-        recipe, base = (
-            self._recipe("response-shared" if system == "shared" else task),
-            self._recipe("pretraining"),
-        )
-        recipe.backbone = base.backbone
-        if pretraining:
-            recipe.backbone = self._trained(base, f"pretraining-{pretraining}", PRETRAINING[pretraining])
+        recipe = self._recipe("response-shared" if system == "shared" else task)
+        base = self._recipe(pretraining or "pretraining")
+        recipe.backbone = self._trained(base, pretraining, {}) if pretraining else base.backbone
         return self._trained(recipe, f"{task}-{system}", settings)
 
     def _recipe(self, name: str) -> Recipe:
@@ -91,8 +86,8 @@ def _write(path: Path, value: Any) -> None:
 
 
 def _cell(scores: dict[str, Any], measure: str) -> str:
-    low, high = scores[f"{measure}_interval"]
-    return f"{scores[measure]:.1f} ({low:.1f} to {high:.1f})"
+    interval = scores[f"{measure}_interval"]
+    return f"{scores[measure]:.1f}" + (" ({:.1f} to {:.1f})".format(*interval) if interval else "")
 
 
 def _lead(ours: dict[str, Any], theirs: dict[str, Any]) -> str:

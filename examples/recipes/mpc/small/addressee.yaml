@@ -1,9 +1,9 @@
-# Addressee recognition in about two minutes, after pretraining.yaml.
+# Addressee recognition in about five minutes, after pretraining.yaml.
 extends: base.yaml
 task: addressee
 backbone: runs/mpc/small/pretraining
 output: runs/mpc/small/addressee
 data:
-  max_train: 1600
+  max_train: 3200
 training:
-  max_steps: 200
+  max_steps: 400

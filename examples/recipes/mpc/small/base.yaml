@@ -8,12 +8,14 @@ backbone_options:
   attention_probs_dropout_prob: 0.0
   hidden_dropout_prob: 0.0
 model:
-  max_turn_tokens: 10
-backbone_learning_rate: 2e-4
+  max_turn_tokens: 8
+  pooling: mean
+  speaker_init_range: 0.03
+backbone_learning_rate: 1e-4
 training:
   per_device_train_batch_size: 8
   train_sampling_strategy: group_by_length
-  learning_rate: 1e-3
+  learning_rate: 3e-4
   warmup_steps: 0.1
   weight_decay: 0.01
   logging_steps: 50

@@ -1,11 +1,11 @@
-# MPC-BERT's pre-training in about a quarter of an hour.
+# MPC-BERT's pre-training in about half an hour.
 extends: base.yaml
 task: mpc-pretraining
 backbone: sentence-transformers/all-MiniLM-L6-v2
 output: runs/mpc/small/pretraining
 data:
-  max_train: 6400
+  max_train: 16000
   max_replies: 6
   semantic_share: 0.125
 training:
-  max_steps: 800
+  max_steps: 2000

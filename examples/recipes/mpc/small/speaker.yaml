@@ -1,9 +1,9 @@
-# Speaker identification in about two minutes, after pretraining.yaml.
+# Speaker identification in about five minutes, after pretraining.yaml.
 extends: base.yaml
 task: speaker
 backbone: runs/mpc/small/pretraining
 output: runs/mpc/small/speaker
 data:
-  max_train: 1600
+  max_train: 3200
 training:
-  max_steps: 200
+  max_steps: 400
