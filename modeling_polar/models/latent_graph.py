@@ -69,8 +69,29 @@ class EntmaxPruning(nn.Module):
     def forward(self, edges: Tensor, mask: Tensor) -> Tensor:
         """(F, K, K) edges to rows that sum to one, with exact zeros."""
         scores = (edges * self.log_sharpness().exp()).masked_fill(~mask[:, None], _HIDDEN)
+        if not torch.is_grad_enabled():
+            return _entmax_by_newton(scores, self.alpha.to(scores.dtype))
         pruned: Tensor = entmax_bisect(scores, self.alpha.to(scores.dtype), n_iter=_BISECTIONS)
         return pruned
+
+
+def _entmax_by_newton(scores: Tensor, alpha: Tensor) -> Tensor:
+    """What `entmax_bisect` gives, in a third of its steps but without its gradient.
+
+    The threshold is where the p-norm of the scores above it is 1, for p = 1 / (alpha - 1). That norm is
+    convex in the threshold, so Newton's method closes in on it from below.
+    """
+    power = 1 / (alpha - 1)
+    excess = (scores - scores.amax(-1, keepdim=True)) * (alpha - 1) + 1
+    for _ in range(_BISECTIONS):
+        excess = excess.relu_()
+        slopes = excess.clamp(min=1e-12).log_().mul_(power - 1).exp_() * excess.sign()
+        shares = slopes * excess
+        total = shares.sum(-1, keepdim=True)
+        if total.max() < 1 + 1e-4:
+            break
+        excess = excess - (total - total ** (2 - alpha)).relu() / slopes.sum(-1, keepdim=True)
+    return shares / total
 
 
 class GraphConvolution(nn.Module):

@@ -253,7 +253,7 @@ def _groups(turns: Tensor, predicates: Tensor) -> Iterator[tuple[Tensor, Tensor,
     done = 0
     while done < len(order):
         length = int(lengths[done])
-        count = min(max(_GROUP_NODES // length, 1), int((lengths[done:] > 0.6 * length - 8).sum()))
+        count = min(max(_GROUP_NODES // length, 1), int((lengths[done:] > 0.8 * length - 6).sum()))
         group = order[done : done + count]
         yield row[group], slot[group], length
         done += count

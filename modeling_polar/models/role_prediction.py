@@ -120,7 +120,7 @@ def _batches(
     for item in sorted(work, key=lambda item: len(item[2]["input_ids"])):
         length = len(item[2]["input_ids"])
         if batch and (
-            length * (len(batch) + 1) > _BATCH_TOKENS or length > 1.2 * len(batch[0][2]["input_ids"]) + 8
+            length * (len(batch) + 1) > _BATCH_TOKENS or length > 1.03 * len(batch[0][2]["input_ids"]) + 3
         ):
             yield batch
             batch = []

@@ -8,7 +8,7 @@ from scipy import stats
 from modeling_polar import PolarConfig
 from modeling_polar.models.decoding import decode_spans, viterbi
 from modeling_polar.models.hard_kuma import HardKuma
-from modeling_polar.models.latent_graph import GaussianInducer, GraphConvolution, LatentGraph
+from modeling_polar.models.latent_graph import EntmaxPruning, GaussianInducer, GraphConvolution, LatentGraph
 
 
 @pytest.mark.parametrize(("a", "b"), [(0.5, 0.5), (2.0, 0.7), (0.3, 3.0)])
@@ -49,6 +49,21 @@ def test_the_whole_graph_passes_gradcheck(monkeypatch):
 
     inputs = [torch.randn(1, 5, 4), torch.tensor([0.3]), torch.tensor([1.0])]
     assert torch.autograd.gradcheck(run, [value.double().requires_grad_() for value in inputs], atol=1e-4)
+
+
+@pytest.mark.parametrize("alpha_logit", [-9.0, -1.0, 0.0, 1.0, 9.0])
+@pytest.mark.parametrize("log_sharpness", [0.0, 1.5, 4.0])
+def test_pruning_is_the_same_with_and_without_gradients(alpha_logit, log_sharpness):
+    torch.manual_seed(0)
+    pruning = EntmaxPruning()
+    pruning.alpha_logit.value.data.fill_(alpha_logit), pruning.log_sharpness.value.data.fill_(log_sharpness)
+    edges = (1.2 * torch.rand(3, 400, 400) - 0.1).clamp(0, 1)
+    mask = torch.arange(400) < torch.tensor([[400], [30], [1]])
+    expected = pruning(edges, mask)
+    with torch.no_grad():
+        found = pruning(edges, mask)
+    torch.testing.assert_close(found, expected, atol=2e-4, rtol=0)
+    assert (found[1, :, 30:] == 0).all()
 
 
 def test_the_printed_gaussian_hides_distant_words_and_the_learned_one_does_not():
