@@ -12,24 +12,16 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from typing import Any
 
 import psutil
+from irc_messages import irc_logs
+from tqdm import tqdm
 
 from modeling_polar import Stream
-from modeling_polar.training.corpora import corpus_rows
 
 EARLY, LATE, PROBES = 1_000, 100_000, 300
-
-
-def messages(split: str) -> list[dict[str, Any]]:
-    return [
-        {key: message[key] for key in ("speaker", "text", "timestamp")}
-        for log in corpus_rows(f"irc:{split}")
-        for message in log["messages"]
-        if message["speaker"]
-    ]
 
 
 def seconds(results: Iterator[Any]) -> float:
@@ -54,19 +46,20 @@ def main() -> None:
     parser.add_argument("--roles", action="store_true", help="find roles too, which takes far longer")
     args = parser.parse_args()
     new_stream = partial(Stream, only=None if args.roles else "replies", language="en", int8=True)
-    chat, filler = messages("test"), cycle(messages("validation"))
+    chat, filler = list(chain(*irc_logs("test"))), cycle(chain(*irc_logs("validation")))
 
     stream = new_stream()
     seconds(stream.extend(islice(filler, EARLY)))
     early = probe(stream, chat)
-    seconds(stream.extend(islice(filler, LATE - EARLY - PROBES)))
+    between = LATE - EARLY - PROBES
+    seconds(stream.extend(tqdm(islice(filler, between), "Filling the stream", between)))
     late = probe(stream, chat)
-    short, long = (seconds(new_stream().extend(chat[:2000] * copies)) for copies in (1, 10))
+    short, long = (seconds(new_stream().extend(chat[:1000] * copies)) for copies in (1, 10))
 
     results = {
         "stream_latency": row(early[0], late[0], f"ms at message {EARLY:,} and {LATE:,}"),
         "stream_memory": row(early[1], late[1], f"MB at message {EARLY:,} and {LATE:,}"),
-        "tenfold_log": row(short, long, "s for 2,000 and 20,000 messages"),
+        "tenfold_log": row(short, long, "s for 1,000 and 10,000 messages"),
     }
     if args.json:
         print(json.dumps(results))

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from irc_messages import irc_logs
 from transformers import AutoModel
 
 from datasets_scripts.role_rows import turn_starts
@@ -34,8 +35,7 @@ class Benchmark:
     def __init__(self, device: str, repeats: int, scale: int) -> None:
         self.device, self.repeats, self.scale = device, repeats, scale
         self.int8 = device == "cpu"
-        spoken = [message for message in corpus_rows("irc:test")[0]["messages"] if message["speaker"]]
-        self.log = [{key: message[key] for key in ("speaker", "text", "timestamp")} for message in spoken]
+        self.log = irc_logs("test")[0]
 
     def seconds(self, work: Callable[[], Any]) -> float:
         start = time.perf_counter()

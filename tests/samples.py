@@ -1,6 +1,7 @@
 """Small inputs and helpers that tests of several parts share."""
 
 import io
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,13 @@ RECIPES = ROOT / "examples" / "recipes"
 ROLES_FILE = str(ROOT / "examples" / "chats" / "roles.jsonl")
 DIALOGUES_FILE = str(ROOT / "examples" / "chats" / "dialogues.jsonl")
 SMALL_HEAD = {"context_size": 16, "graph_size": 12, "edge_size": 8, "context_layers": 1}
+QUICK = [
+    "training.max_steps=2",
+    "training.eval_strategy='no'",
+    "training.save_strategy='no'",
+    "training.load_best_model_at_end=false",
+    "training.disable_tqdm=true",
+]
 CHAT = [
     {"speaker": "ana", "text": "the build broke again"},
     {"speaker": "bo", "text": "ana: I fixed it"},
@@ -34,6 +42,11 @@ def write_irc(folder, name="a"):
     (folder / f"{name}.raw.txt").write_text(IRC_LOG)
     (folder / f"{name}.annotation.txt").write_text(IRC_LINKS)
     return folder
+
+
+def write_ouchi(path, conversations, **splits):
+    path.write_text(json.dumps(dict.fromkeys(["train", "dev", "test"], conversations) | splits))
+    return str(path)
 
 
 def archive(files):
@@ -62,17 +75,7 @@ def quick_recipe(name, backbone, output, *settings):
     """A shipped recipe, cut down to two steps on a tiny backbone."""
     from modeling_polar.training.recipe import load_recipe
 
-    quick = [
-        "max_steps=2",
-        "eval_strategy='no'",
-        "save_strategy='no'",
-        "load_best_model_at_end=false",
-        "disable_tqdm=true",
-    ]
-    return load_recipe(
-        RECIPES / name,
-        [f"backbone={backbone}", f"output={output}", *(f"training.{s}" for s in quick), *settings],
-    )
+    return load_recipe(RECIPES / name, [f"backbone={backbone}", f"output={output}", *QUICK, *settings])
 
 
 def python(*arguments, cwd=ROOT, stdin=None, **environment):

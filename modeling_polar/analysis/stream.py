@@ -22,7 +22,7 @@ from .language import UNKNOWN
 Analysis = dict[str, Any]
 
 MAX_CHANNELS = 10_000
-# Roles are sought in this much of a message: about 500 lines of a log, and some ten seconds of work.
+# Roles are sought in this much of a message: about 500 lines of a log.
 MAX_ROLE_CHARACTERS = 20_000
 _LANGUAGES = ("en", "zh")
 _LOADING = threading.Lock()

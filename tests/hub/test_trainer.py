@@ -18,6 +18,7 @@ from samples import (
     quick_recipe,
     run_script,
     write_irc,
+    write_ouchi,
 )
 from transformers import Trainer, TrainerCallback
 
@@ -56,7 +57,7 @@ def tasks(tmp_path_factory):
         [["ana", f"the {word} broke", "-"], *turns, ["bo", f"see the {word}", "ana"]]
         for word in ("build", "disk", "film", "a")
     ]
-    (ouchi := irc / "5.json").write_text(json.dumps({"train": threads, "dev": threads[:3], "test": threads}))
+    ouchi = write_ouchi(irc / "5.json", threads, dev=threads[:3])
     mpc = [f"data.train={ouchi}", f"data.validation={ouchi}", "training.train_sampling_strategy=random"]
     return {
         **{name: (f"mpc/small/{name}.yaml", mpc, []) for name in MPC_TASKS},

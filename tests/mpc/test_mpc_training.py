@@ -1,6 +1,7 @@
 """Recipes on the Trainer, evaluation, the example script and the table."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 from random import Random
@@ -9,6 +10,7 @@ import evaluate
 import pytest
 import torch
 from mpc_samples import WORKED, shaken, tokenizer_of
+from samples import write_ouchi
 
 from modeling_polar import MpcBertConfig, MpcBertForAddresseeRecognition, MpcBertForPreTraining, metric_path
 from modeling_polar.metrics.mpc_scores import intervals, matching_tally, percentages, response_tally
@@ -18,29 +20,7 @@ from modeling_polar.training.recipe import Recipe, load_recipe
 from modeling_polar.training.trainer import train
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-TOPICS = [
-    "build",
-    "disk",
-    "film",
-    "it",
-    "me",
-    "you",
-    "was",
-    "like",
-    "see",
-    "did",
-    "try",
-    "again",
-    "yes",
-    "no",
-    "a",
-    "is",
-]
-
-
-def write_ouchi(path, conversations):
-    path.write_text(json.dumps(dict.fromkeys(["train", "dev", "test"], conversations)))
-    return str(path)
+TOPICS = re.findall(r"\w+", "build disk film it me you was like see did try again yes no a is")
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +72,7 @@ def test_pretraining_logs_each_loss_and_resumes(bert, corpus, tmp_path):
     [
         ("addressee", {}, "p_at_1", 98),
         ("speaker", {"gift": True}, "p_at_1", 95),
+        ("speaker", {"pooling": "mean", "speaker_init_range": 0.03}, "p_at_1", 95),
         ("response", {}, "r2_at_1", 65),
         ("response", {"turn_causal": True}, "r2_at_1", 65),
     ],

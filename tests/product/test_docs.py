@@ -10,7 +10,7 @@ from pathlib import Path
 import datasets
 import pytest
 import torch
-from samples import CSRL, ROOT, run_script, write_ewt
+from samples import CSRL, QUICK, ROOT, run_script, write_ewt
 
 from modeling_polar import load_model
 from modeling_polar.starters import loading
@@ -26,7 +26,6 @@ NOT_RUN = (
     "python -m modeling_polar.training.mpc_conversion",
     "python benchmarks/",
 )
-QUICK = ["max_steps=2", "eval_strategy='no'", "save_strategy='no'", "load_best_model_at_end=false"]
 PEOPLE = ["ana", "bo", "cy"]
 
 
@@ -70,7 +69,7 @@ def run_command(line, polar, bert):
     if words[:2] == ["polar", "train"]:
         if not Path(load_recipe(words[2]).backbone).exists():
             words.append(f"--set=backbone={bert}")
-        words += [f"--set=training.{setting}" for setting in QUICK]
+        words += [f"--set={setting}" for setting in QUICK]
     if words[0] == "polar":
         status, _, error = polar(*words[1:])
         assert status == 0, f"{line}: {error}"

@@ -60,6 +60,10 @@ def test_copulas(text, copula, complement):
     assert frames(analyze(said(f"ana: {text}"))[0])[copula]["ARG1"][0] == complement
 
 
+def test_a_pronoun_with_nothing_to_refer_to_keeps_its_role():
+    assert frames(analyze(said("ana: She is a nurse."))[0])["is"]["ARG0"][0] == "She"
+
+
 def test_a_repeated_verb_has_two_frames():
     found = analyze(said("ana: I said what you said"))[0]["frames"]
     assert [(frame["predicate"]["text"], frame["predicate"]["start"]) for frame in found] == [
