@@ -9,8 +9,6 @@ from typing import Any
 import yaml
 
 RECIPE_VERSION = 1
-FIRST_STAGE = "checkpoint-first-stage"  # like the Trainer's checkpoints, it is never uploaded
-_STAGE_KEYS = ("data", "training", "backbone_learning_rate", "early_stopping")
 
 
 @dataclass
@@ -28,7 +26,6 @@ class Recipe:
         early_stopping: stop after this many evaluations without improvement.
         training: fields of `transformers.TrainingArguments`.
         card: `license`, `language`, `data` and `limits` for the model card.
-        then: changes for a second stage, which starts from the weights that the rest of the recipe gives.
     """
 
     task: str
@@ -42,18 +39,7 @@ class Recipe:
     early_stopping: int | None = None
     training: dict[str, Any] = field(default_factory=dict)
     card: dict[str, Any] = field(default_factory=dict)
-    then: dict[str, Any] = field(default_factory=dict)
     version: int = RECIPE_VERSION
-
-    def stages(self) -> list["Recipe"]:
-        """The runs that make up this one, in order. The last writes to `output`."""
-        if not self.then:
-            return [self]
-        if unknown := sorted(self.then.keys() - set(_STAGE_KEYS)):
-            raise ValueError(f"`then` cannot change {unknown[0]}; it takes {', '.join(_STAGE_KEYS)}")
-        settings = dataclasses.asdict(self) | {"then": {}}
-        first = {"output": str(Path(self.output) / FIRST_STAGE), "training": {"push_to_hub": False}}
-        return [Recipe(**_merge(settings, changes)) for changes in (first, self.then)]
 
     @property
     def seed(self) -> int:
@@ -89,8 +75,7 @@ def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
         raise ValueError(f"{path}: unknown key {unknown[0]}; a recipe has {', '.join(names)}")
     if missing := [name for name in names[:4] if name not in settings]:
         raise ValueError(f"{path}: the recipe lacks {', '.join(missing)}")
-    settings["then"] = settings.get("then") or {}
-    for name in ("data", "model", "backbone_options", "training", "card", "then"):
+    for name in ("data", "model", "backbone_options", "training", "card"):
         if not isinstance(settings.get(name, {}), dict):
             raise ValueError(f"{path}: {name} must hold `key: value` lines")
     return Recipe(**settings)

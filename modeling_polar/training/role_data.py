@@ -66,8 +66,6 @@ def role_examples(rows: Sequence[Row], tokenizer: Any, config: Any) -> list[dict
                 start = place[frame["start"]]
                 predicates.append((start, place.get(frame["end"] - 1, start) + 1))
                 classes[place.get(frame.get("head"), start)] = predicate_class(row, frame)
-            if row.get("some_frames"):  # a word without a frame may still be a predicate
-                classes = [IGNORE] * len(classes)
             inputs: dict[str, Any] = encode_window(tokenizer, window, config)
             examples.append(
                 inputs | {"predicates": predicates, "labels": labels, "predicate_labels": classes}

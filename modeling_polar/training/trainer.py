@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import get_peft_model, load_peft_weights, set_peft_model_state_dict
+from peft import get_peft_model
 from transformers import EarlyStoppingCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
 
 from ..starters import load_model
@@ -33,17 +33,9 @@ TASKS = {
 
 def train(recipe: Recipe) -> Trainer:
     """Train, continuing from the last checkpoint in `recipe.output`, and save the model with its card."""
-    stages = [(stage, _arguments(stage)) for stage in recipe.stages()]
-    if stages[-1][0].training.get("push_to_hub"):
+    arguments = _arguments(recipe)
+    if recipe.training.get("push_to_hub"):
         check_token()
-    start = None
-    for stage, arguments in stages:
-        trainer, start = _train_stage(stage, arguments, start), Path(stage.output)
-        trainer.accelerator.wait_for_everyone()
-    return trainer
-
-
-def _train_stage(recipe: Recipe, arguments: TrainingArguments, start: Path | None) -> Trainer:
     set_seed(recipe.seed)
     with arguments.main_process_first():
         job = import_module(f".{TASKS[recipe.task]}", __package__).prepare(recipe)
@@ -59,10 +51,6 @@ def _train_stage(recipe: Recipe, arguments: TrainingArguments, start: Path | Non
         (output / "recipe.json").write_text(json.dumps(dataclasses.asdict(recipe), indent=2))
 
     trainer = build_trainer(recipe, job, arguments)
-    if start and recipe.adapter is None:
-        job.model.load_state_dict(load_model(start)[0].state_dict())
-    elif start:
-        set_peft_model_state_dict(trainer.model, load_peft_weights(str(start / "adapter")))
     trainer.train(resume_from_checkpoint=checkpoint)
     metrics = trainer.evaluate() if job.validation else {}
     saved = output if recipe.adapter is None else output / "adapter"
@@ -83,7 +71,7 @@ def _train_stage(recipe: Recipe, arguments: TrainingArguments, start: Path | Non
 def _resumable(recipe: Recipe, output: Path) -> str | None:
     """The last checkpoint that was written to its end, if it belongs to the same model and data."""
     finished = [
-        state.parent for state in output.glob("checkpoint-[0-9]*/trainer_state.json") if state.stat().st_size
+        state.parent for state in output.glob("checkpoint-*/trainer_state.json") if state.stat().st_size
     ]
     if not finished:
         return None
