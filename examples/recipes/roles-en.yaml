@@ -14,6 +14,8 @@ model:
   layer_mix: true
   max_tokens: 384
   context_turns: 2
+  missing_role_mass: 0.5
+  link_pronouns: true
 adapter:
   r: 32
   lora_alpha: 32
@@ -35,4 +37,4 @@ card:
   data: >-
     The English Web Treebank (Silveira et al., 2014) with frames labelled by the PropBank project,
     CC BY-SA 4.0, rewritten by rule into short dialogues.
-  limits: It has seen no labelled conversation, and almost never finds an argument in an earlier turn.
+  limits: It has seen no labelled conversation. Rules link its pronouns, and about half of the links are wrong.

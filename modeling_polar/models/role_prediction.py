@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from .antecedents import Antecedents, Frame
 from .role_windows import Window, encode_window, split_windows
 
-Frame = dict[str, Any]
 _BATCH_TOKENS = 1536
 
 
@@ -30,6 +30,73 @@ class Prediction(NamedTuple):
 
     frames: list[Frame]
     found: list[int]
+
+
+class _Plan:
+    """The predicates to tag in one window, given each node's odds of being a verb or another predicate.
+
+    `slots` counts the window's nodes: first those asked for, then the verbs that only supply antecedents.
+    """
+
+    def __init__(
+        self,
+        request: Request,
+        window: Window,
+        verb: list[float],
+        other: list[float],
+        threshold: float,
+        all_predicates: bool,
+        link_pronouns: bool,
+    ) -> None:
+        nodes = self.nodes = window.nodes
+        self.odds = [first + second for first, second in zip(verb, other, strict=True)]
+        likely = [i for i in range(len(nodes)) if self.odds[i] > threshold]
+        own = {nodes[i]: i for i in range(window.first, len(nodes)) if nodes[i] >= request.first}
+        first = min(own.values())
+        self.found = [nodes[i] for i in likely if i >= first]
+        wanted = request.predicates
+        if wanted is None:
+            wanted = [
+                (nodes[i], nodes[i] + 1)
+                for i in likely
+                if i >= first and (all_predicates or verb[i] > other[i])
+            ]
+        self.asked = {
+            (start, end): (own[start], own.get(end - 1, own[start]) + 1)
+            for start, end in wanted
+            if start in own
+        }
+        self.slots = list(self.asked.values())
+        self.antecedents = Antecedents(window.turns, first) if link_pronouns and self.slots else None
+        if self.antecedents:
+            covered = {i for start, end in self.slots for i in range(start, end)}
+            verbs = (i for i in likely if verb[i] > other[i] and i not in covered)
+            self.slots += [(i, i + 1) for i in verbs if self.antecedents.needs(i)]
+
+    def frames(
+        self, rows: list[list[int]], scores: list[float], roles: Sequence[str]
+    ) -> dict[tuple[int, int], Frame]:
+        """The frames asked for, in the dialogue's nodes, from the model's rows for this window."""
+        tagged: list[Frame] = [{"start": start, "arguments": []} for start, _ in self.slots]
+        for (slot, role, start, end), score in zip(rows, scores, strict=True):
+            if slot >= 0:
+                tagged[slot]["arguments"].append(
+                    {"role": roles[role], "start": start, "end": end, "score": score}
+                )
+        if self.antecedents:
+            self.antecedents.link(tagged)
+        return {
+            (start, end): {
+                "start": start,
+                "end": end,
+                "score": self.odds[frame["start"]],
+                "arguments": [
+                    span | {"start": self.nodes[span["start"]], "end": self.nodes[span["end"] - 1] + 1}
+                    for span in frame["arguments"]
+                ],
+            }
+            for (start, end), frame in zip(self.asked, tagged, strict=False)
+        }
 
 
 @torch.inference_mode()
@@ -61,46 +128,21 @@ def predict_roles(
         classes = (
             model.predicate_head(dialogues.nodes).float().softmax(-1) * ~dialogues.is_speaker[:, :, None]
         )
-        chosen = []
-        for (number, window, _), (_, verb, other) in zip(
-            batch, classes.transpose(1, 2).tolist(), strict=True
-        ):
-            request = requests[number]
-            own = [i for i in range(window.first, len(window.nodes)) if window.nodes[i] >= request.first]
-            likely = [i for i in own if verb[i] + other[i] > threshold]
-            found[number] += [window.nodes[i] for i in likely]
-            wanted = request.predicates
-            if wanted is None:
-                wanted = [
-                    (window.nodes[i], window.nodes[i] + 1)
-                    for i in likely
-                    if all_predicates or verb[i] > other[i]
-                ]
-            place = {window.nodes[i]: i for i in own}
-            spans = {
-                span: (place[span[0]], place.get(span[1] - 1, place[span[0]]) + 1)
-                for span in wanted
-                if span[0] in place
-            }
-            for (start, end), (i, _) in spans.items():
-                frames[number][start, end] = {
-                    "start": start,
-                    "end": end,
-                    "score": verb[i] + other[i],
-                    "arguments": [],
-                }
-            chosen.append(spans)
-
-        tables = [torch.tensor([*spans.values(), (-1, -1)], device=model.device) for spans in chosen]
+        plans = [
+            _Plan(
+                requests[number], window, verb, other, threshold, all_predicates, model.config.link_pronouns
+            )
+            for (number, window, _), (_, verb, other) in zip(
+                batch, classes.transpose(1, 2).tolist(), strict=True
+            )
+        ]
+        tables = [torch.tensor([*plan.slots, (-1, -1)], device=model.device) for plan in plans]
         output = model.tag(dialogues, pad_sequence(tables, batch_first=True, padding_value=-1))
-        for (number, window, _), spans, rows, scores in zip(
-            batch, chosen, output["arguments"].tolist(), output["scores"].tolist(), strict=True
+        for (number, _, _), plan, rows, scores in zip(
+            batch, plans, output["arguments"].tolist(), output["scores"].tolist(), strict=True
         ):
-            targets = [frames[number][span]["arguments"] for span in spans]
-            for (slot, role, start, end), score in zip(rows, scores, strict=True):
-                if slot >= 0:
-                    span = {"start": window.nodes[start], "end": window.nodes[end - 1] + 1}
-                    targets[slot].append({"role": model.config.roles[role], **span, "score": score})
+            found[number] += plan.found
+            frames[number] |= plan.frames(rows, scores, model.config.roles)
         if progress:
             progress(len(batch) / len(work))
     return [

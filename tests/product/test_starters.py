@@ -38,7 +38,7 @@ def test_the_english_demo():
     result = analyze(TEAM)
     assert [analysis["thread"] for analysis in result] == ["0", "1", "1", "0", "1", "0", "1", "0", "1"]
     assert [analysis["addressee"] for analysis in result[:6]] == [None, None, "tom", "maya", "ines", "raj"]
-    assert frames(result[3])["test"]["ARG0"] == ("you", "3", "maya")
+    assert frames(result[3])["test"] == {"ARG0": ("you", "3", "maya"), "ARG1": ("a new projector", "0", None)}
     send = frames(result[7])["send"]
     assert (send["ARG0"], send["ARG2"]) == ((None, "7", "maya"), ("me", "7", "raj"))
 
