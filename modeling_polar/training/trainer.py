@@ -97,6 +97,8 @@ def build_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments) -> Tra
     model = job.model
     backbone = model.base_model.backbone
     callbacks = list(job.callbacks)
+    if arguments.bf16 and arguments.device.type == "cpu":
+        backbone.set_attn_implementation("eager")  # the fused kernel's bf16 gradient is slow on a CPU
     if recipe.adapter is not None:
         model.config.architectures = [type(model).__name__]
         callbacks.append(_SaveConfig())
