@@ -1,5 +1,6 @@
 """Runs a model's encoder, which is nearly all of its cost, through ONNX Runtime in int8."""
 
+import copy
 import hashlib
 import logging
 import tempfile
@@ -11,6 +12,8 @@ import torch
 from huggingface_hub import cached_assets_path
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
+
+from .rescaling import rescale
 
 try:
     import onnxruntime
@@ -25,7 +28,10 @@ class _Graph(nn.Module):
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        self.encoder, self.all_layers = model.base_model, getattr(model.config, "layer_mix", False)
+        self.all_layers = getattr(model.config, "layer_mix", False)
+        self.encoder = copy.deepcopy(model.base_model).eval()
+        self.encoder.backbone.set_attn_implementation("eager")  # it exports to fewer operations
+        rescale(self.encoder)
 
     def forward(self, embeddings: Tensor, visible: Tensor) -> tuple[Tensor, ...]:
         output = self.encoder.encode(embeddings, visible, output_hidden_states=self.all_layers)
@@ -41,8 +47,6 @@ def export_onnx(model: Any, folder: Path) -> None:
     outputs = [f"states_{index}" for index in range(len(graph(*example)))]
     axes = {name: {0: "batch", 1: "tokens"} for name in ("embeddings", *outputs)}
     (folder / FULL).parent.mkdir(parents=True, exist_ok=True)
-    attention = model.base_model.backbone.config._attn_implementation
-    model.base_model.backbone.set_attn_implementation("eager")  # it exports to fewer operations
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -67,7 +71,6 @@ def export_onnx(model: Any, folder: Path) -> None:
             )
     finally:
         logging.disable(logging.NOTSET)
-        model.base_model.backbone.set_attn_implementation(attention)
 
 
 def use_onnx(model: Any, file: Path) -> None:
