@@ -6,11 +6,15 @@ output: runs/replies-en
 data:
   train: irc:train
   validation: irc:validation
+model:
+  ranker_size: 96
+  text_size: 24
+  dropout: 0.5
 training:
-  num_train_epochs: 8
+  num_train_epochs: 14
   per_device_train_batch_size: 1
   per_device_eval_batch_size: 1
-  learning_rate: 2e-3
+  learning_rate: 3e-3
   weight_decay: 0.05
   warmup_steps: 0.03
   logging_steps: 100

@@ -129,7 +129,7 @@ class ReplyTracker:
         else:
             choices = self._allowed(name, thread, probabilities)
         total = sum(weight for _, weight in choices)
-        parent, score = max(choices, key=lambda choice: choice[1])
+        parent, score = _likeliest(choices)
 
         audience: Audience = defaultdict(float)
         for candidate, weight in choices:
@@ -189,6 +189,14 @@ class ReplyTracker:
         old = self.known.pop(self._order.popleft(), None) if len(self._order) > MEMORY else None
         if old and self._thread_ends.get(old.thread) is old:
             del self._thread_ends[old.thread]
+
+
+def _likeliest(choices: Sequence[tuple[Linked | None, float]]) -> tuple[Linked | None, float]:
+    """The likeliest parent in the likeliest thread, as a thread's messages split its odds among them."""
+    threads: dict[str | None, float] = defaultdict(float)
+    for parent, weight in choices:
+        threads[parent.thread if parent else None] += weight
+    return max(choices, key=lambda choice: (threads[choice[0].thread if choice[0] else None], choice[1]))
 
 
 def _fields(parent: Linked | None, score: float, source: str, linked: Linked) -> dict[str, Any]:

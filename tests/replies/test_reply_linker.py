@@ -50,6 +50,24 @@ def test_one_at_a_time_equals_all_at_once(linker):
     )
 
 
+@pytest.mark.parametrize(
+    ("odds", "parent", "score"),
+    [
+        ([0.0, 0.4, 0.35, 0.25], "b", 0.35),
+        ([0.0, 0.6, 0.15, 0.25], "c", 0.6),
+        ([0.4, 0.3, 0.1, 0.2], None, 0.4),
+    ],
+)
+def test_the_thread_is_chosen_before_the_parent(linker, monkeypatch, odds, parent, score):
+    """a and b are one thread, and c another. The odds are for a new thread, then for c, b and a."""
+    chat = [{"id": name, "speaker": name, "text": "yes"} for name in "abcd"]
+    tracker, rows = ReplyTracker(*linker), [[1], [0, 1], [1, 0, 0], odds]
+    ranked = [(tracker.reader.read(message), row, 0) for message, row in zip(chat, rows, strict=True)]
+    monkeypatch.setattr(tracker, "_rank", lambda messages: ranked)
+    last = tracker.link(chat)[-1]
+    assert (last["reply_to"], last["reply_score"]) == (parent, score)
+
+
 def test_the_platform_wins_also_beyond_window_and_memory(linker, monkeypatch):
     late = {"id": "x", "speaker": "dee", "text": "yes", "reply_to": "root"}
     chat = [{"id": "root", "speaker": "eve", "text": "hello"}, *random_chat(30), late]
