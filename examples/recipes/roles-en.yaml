@@ -1,20 +1,21 @@
-# The English role starter: one pass over three differently varied copies of EWT.
+# The English role starter: one pass over six differently varied copies of EWT.
 task: roles
 backbone: intfloat/e5-small-v2
 output: runs/roles-en
 data:
   train: ewt:train
   validation: ewt:validation
-  sentence_dialogues: 3
+  sentence_dialogues: 6
 backbone_options:
   attention_probs_dropout_prob: 0.0
   hidden_dropout_prob: 0.0
 model:
   roles: from-data
   layer_mix: true
+  dropout: 0.15
   max_tokens: 384
   context_turns: 2
-  missing_role_mass: 0.5
+  within_sentences: true
   link_pronouns: true
 adapter:
   r: 32

@@ -5,13 +5,10 @@ nearest that agrees. Everything counts the nodes of one window.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from .role_windows import SENTENCE_ENDS
-
-Frame = dict[str, Any]
+from .sentences import Frame, Sentences
 
 THING, PLURAL, PERSON, TOPIC = "thing", "plural", "person", "topic"
 _PRONOUNS = {
@@ -51,15 +48,10 @@ class _Phrase(NamedTuple):
 
 
 class Antecedents:
-    """The pronouns of a window's `turns`, from node `first` on."""
+    """The pronouns of a window, from node `first` on."""
 
-    def __init__(self, turns: Sequence[Mapping[str, Any]], first: int) -> None:
-        self.words = ["", *(word.lower() for turn in turns for word in ["", *turn["words"]])]
-        opens = (
-            bool(word) and word not in SENTENCE_ENDS and (not before or before in SENTENCE_ENDS)
-            for before, word in zip(["", *self.words], self.words, strict=False)
-        )
-        self.sentences = list(accumulate(opens, initial=0))[1:]
+    def __init__(self, sentences: Sentences, first: int) -> None:
+        self.words, self.sentences = sentences.words, sentences.numbers
         self._in_reach = {
             self.sentences[node] - back
             for node, word in enumerate(self.words)

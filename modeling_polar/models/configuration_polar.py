@@ -38,7 +38,7 @@ class PolarConfig(CoDiaBertConfig):
         dropout: on the input and the output of the layers above the encoder.
         unique_roles: decode at most one argument per role, as the conversational corpora have.
         outside_penalty: taken from the log-probability of O when decoding; more gives more recall.
-        missing_role_mass: also decode a role whose probability, spread over several spans, sums to more.
+        within_sentences: when predicting, cut an argument down to its predicate's English sentence.
         link_pronouns: when predicting, hand the role of an English pronoun to an earlier phrase, by rule.
     """
 
@@ -62,7 +62,7 @@ class PolarConfig(CoDiaBertConfig):
     dropout: float = 0.1
     unique_roles: bool = False
     outside_penalty: float = 0.0
-    missing_role_mass: float | None = None
+    within_sentences: bool = False
     link_pronouns: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:

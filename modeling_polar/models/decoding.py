@@ -44,7 +44,6 @@ def decode_spans(
     *,
     outside_penalty: float = 0.0,
     unique_roles: bool = False,
-    missing_role_mass: float | None = None,
 ) -> list[list[Span]]:
     """Each frame's arguments. A span's score is the geometric mean of its tags' probabilities.
 
@@ -52,17 +51,13 @@ def decode_spans(
         log_probs: (frames, nodes, tags).
         taggable: (frames, nodes), false where only O is allowed: the predicate and padding.
         continues: (frames, nodes), false where a span may not run on from the node before.
-        missing_role_mass: a role with no span gets its likeliest one, if the probabilities that it begins at
-            each free node add up to more. Doubt between two antecedents then does not lose both.
     """
     scores = log_probs.astype(np.float64)
     scores[:, :, 0] -= outside_penalty
     scores[:, :, 1:][~taggable] = -np.inf
     scores[:, :, 2::2][~continues] = -np.inf
     frames = []
-    for tags, frame, allowed in zip(viterbi(scores), log_probs, scores > -np.inf, strict=True):
-        if missing_role_mass is not None:
-            _add_missing_roles(tags, np.exp(frame) * allowed, missing_role_mass)
+    for tags, frame in zip(viterbi(scores), log_probs, strict=True):
         spans = []
         for start in np.flatnonzero(tags % 2).tolist():
             end = start + 1
@@ -75,14 +70,3 @@ def decode_spans(
             spans = [span for span in spans if best[span.role] is span]
         frames.append(spans)
     return frames
-
-
-def _add_missing_roles(tags: NDArray[np.int64], probabilities: NDArray[np.floating], least: float) -> None:
-    """Change one frame's `tags`. A span runs on while its next tag is half as likely as its first."""
-    for begin in 2 * np.flatnonzero(probabilities[:, 1::2].sum(0) > least) + 1:
-        starts, runs = (probabilities[:, tag] * (tags == 0) for tag in (begin, begin + 1))
-        if begin not in tags and starts.sum() > least:
-            start = end = int(starts.argmax())
-            tags[start] = begin
-            while (end := end + 1) < len(tags) and runs[end] > starts[start] / 2:
-                tags[end] = begin + 1

@@ -201,7 +201,6 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
                     (~is_speaker & ~is_speaker.roll(1, 1)).cpu().numpy(),
                     outside_penalty=self.config.outside_penalty,
                     unique_roles=self.config.unique_roles,
-                    missing_role_mass=self.config.missing_role_mass,
                 )
                 for dialogue, predicate, spans in zip(row.tolist(), slot.tolist(), frames, strict=True):
                     found[dialogue] += [(predicate, *span) for span in spans]

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from .antecedents import Antecedents, Frame
+from .antecedents import Antecedents
 from .role_windows import Window, encode_window, split_windows
+from .sentences import Frame, Sentences
 
 _BATCH_TOKENS = 1536
 
@@ -46,7 +47,7 @@ class _Plan:
         other: list[float],
         threshold: float,
         all_predicates: bool,
-        link_pronouns: bool,
+        config: Any,
     ) -> None:
         nodes = self.nodes = window.nodes
         self.odds = [first + second for first, second in zip(verb, other, strict=True)]
@@ -67,22 +68,24 @@ class _Plan:
             if start in own
         }
         self.slots = list(self.asked.values())
-        self.antecedents = Antecedents(window.turns, first) if link_pronouns and self.slots else None
+        self.config, self.sentences = config, Sentences(window.turns)
+        self.antecedents = Antecedents(self.sentences, first) if config.link_pronouns and self.slots else None
         if self.antecedents:
             covered = {i for start, end in self.slots for i in range(start, end)}
             verbs = (i for i in likely if verb[i] > other[i] and i not in covered)
             self.slots += [(i, i + 1) for i in verbs if self.antecedents.needs(i)]
 
-    def frames(
-        self, rows: list[list[int]], scores: list[float], roles: Sequence[str]
-    ) -> dict[tuple[int, int], Frame]:
+    def frames(self, rows: list[list[int]], scores: list[float]) -> dict[tuple[int, int], Frame]:
         """The frames asked for, in the dialogue's nodes, from the model's rows for this window."""
         tagged: list[Frame] = [{"start": start, "arguments": []} for start, _ in self.slots]
         for (slot, role, start, end), score in zip(rows, scores, strict=True):
             if slot >= 0:
                 tagged[slot]["arguments"].append(
-                    {"role": roles[role], "start": start, "end": end, "score": score}
+                    {"role": self.config.roles[role], "start": start, "end": end, "score": score}
                 )
+        if self.config.within_sentences:
+            for frame in tagged:
+                self.sentences.confine(frame)
         if self.antecedents:
             self.antecedents.link(tagged)
         return {
@@ -129,9 +132,7 @@ def predict_roles(
             model.predicate_head(dialogues.nodes).float().softmax(-1) * ~dialogues.is_speaker[:, :, None]
         )
         plans = [
-            _Plan(
-                requests[number], window, verb, other, threshold, all_predicates, model.config.link_pronouns
-            )
+            _Plan(requests[number], window, verb, other, threshold, all_predicates, model.config)
             for (number, window, _), (_, verb, other) in zip(
                 batch, classes.transpose(1, 2).tolist(), strict=True
             )
@@ -142,7 +143,7 @@ def predict_roles(
             batch, plans, output["arguments"].tolist(), output["scores"].tolist(), strict=True
         ):
             found[number] += plan.found
-            frames[number] |= plan.frames(rows, scores, model.config.roles)
+            frames[number] |= plan.frames(rows, scores)
         if progress:
             progress(len(batch) / len(work))
     return [

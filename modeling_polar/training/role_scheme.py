@@ -8,6 +8,8 @@ from datasets_scripts.csrl import ROLES
 VERB, OTHER_PREDICATE = 1, 2
 _COPULAS = ("be.01", "become.01")
 _AUXILIARIES = ("be.03", "do.01", "have.01", "get.24", "become.03")
+# With whom, to where and as what are participants there, numbered after the others.
+_CONVERSATIONAL = {"CAU": "PRP", **dict.fromkeys(("COM", "GOL", "DIR", "PRD"), "ARG4")}
 
 
 def from_propbank(frame: Row) -> Row:
@@ -28,7 +30,7 @@ def to_conversational(arguments: list[Row]) -> list[Row]:
     """
     best: dict[str, Row] = {}
     for argument in sorted(arguments, key=lambda argument: argument["score"]):
-        role = {"CAU": "PRP"}.get(argument["role"], argument["role"])
+        role = _CONVERSATIONAL.get(argument["role"], argument["role"])
         if role in ROLES:
             best[role] = argument
     numbers = {

@@ -1,11 +1,9 @@
-"""Makes English dialogues out of PropBank sentences, as no English corpus has cross-turn roles to train on.
+"""Makes English dialogues out of PropBank sentences, as no English corpus has roles in dialogue to train on.
 
-Neighbouring sentences become turns, and rules move their arguments the way conversation does: a pronoun
-hands its role to a phrase of an earlier turn, and an unspoken "I" or "you" to a speaker token.
+Neighbouring sentences become turns, and an unspoken "I" or "you" hands its role to a speaker token.
 """
 
 import random
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,16 +11,6 @@ from dataclasses import dataclass
 from datasets_scripts.corpus import Row
 
 _MAX_TURN_WORDS = 28
-_PRONOUNS = {
-    **dict.fromkeys(("it", "that", "this"), "thing"),
-    **dict.fromkeys(("they", "them", "those"), "plural"),
-    **dict.fromkeys(("he", "him", "she", "her"), "person"),
-}
-_PEOPLE = re.compile(
-    "mother|mom|father|dad|wife|husband|son|daughter|sister|brother|friend|girlfriend|boyfriend|man|woman|"
-    "guy|girl|boy|lady|doctor|owner|manager|boss|teacher|neighbor|baby|dog|cat|puppy|kitten"
-)
-_NOUN_PHRASE = frozenset(["DT", "PRP$", "JJ", "JJR", "JJS", "CD", "POS", "HYPH", "NN", "NNS", "NNP", "NNPS"])
 _LEAD_INS = frozenset(
     ["please", "just", "do", "n't", "not", "so", "then", "and", "also", "never", "really", ","]
 )
@@ -61,43 +49,16 @@ class _Turn:
             for frame in row["frames"]
         ]
 
-    def phrases(self) -> list[tuple[str, list[_Word]]]:
-        """The simple noun phrases that are, or follow the preposition of, a participant, with their role."""
-        found = []
-        for role, span in (argument for frame in self.frames for argument in frame.arguments):
-            phrase = span[1:] if span[0].pos in ("IN", "TO") else span
-            nominal = (
-                phrase and phrase[-1].pos.startswith("NN") and all(w.pos in _NOUN_PHRASE for w in phrase)
-            )
-            if role.startswith("ARG") and nominal and phrase[0] in self.words:
-                found.append((role, phrase))
-        return sorted(found, key=lambda pair: self.words.index(pair[1][0]))
-
-    def redirect(self, old: list[_Word], new: list[_Word]) -> None:
-        """Participants that were `old`, with or without a preposition, become `new`."""
+    def drop(self, word: _Word, stand_in: _Word | None = None) -> None:
+        """Remove a word; `stand_in` takes the roles that the word had alone."""
+        self.words.remove(word)
+        self.frames = [frame for frame in self.frames if word not in frame.predicate]
         for frame in self.frames:
-            for index, (role, span) in enumerate(frame.arguments):
-                same = span == old or (span[1:] == old and span[0].pos in ("IN", "TO"))
-                if (
-                    same
-                    and role.startswith("ARG")
-                    and all(new[0] not in other for _, other in frame.arguments)
-                ):
-                    frame.arguments[index] = (role, new)
-
-    def replace(self, old: list[_Word], new: list[_Word]) -> None:
-        """Put other words, or none, in the place of `old`."""
-
-        def changed(span: list[_Word]) -> list[_Word]:
-            return [
-                out for word in span for out in (new if word is old[0] else [] if word in old else [word])
+            spans = [
+                (role, [stand_in] if stand_in and span == [word] else [w for w in span if w is not word])
+                for role, span in frame.arguments
             ]
-
-        self.words = changed(self.words)
-        self.frames = [frame for frame in self.frames if not set(frame.predicate) & set(old)]
-        for frame in self.frames:
-            spans = [(role, span) for role, span in frame.arguments if not set(span) < set(old)]
-            frame.arguments = [(role, kept) for role, span in spans if (kept := changed(span))]
+            frame.arguments = [(role, span) for role, span in spans if span]
 
 
 def sentence_dialogues(rows: Sequence[Row], copies: int, seed: int) -> list[Row]:
@@ -117,10 +78,7 @@ def _groups(rows: Sequence[Row], rng: random.Random) -> Iterator[list[Row]]:
 
     group: list[Row] = []
     for row in rows:
-        has_pronoun = any(word.lower() in _PRONOUNS for word in row["turns"][0]["words"])
-        if group and not (
-            len(group) < 4 and joinable(group[-1], row) and rng.random() < (0.7 if has_pronoun else 0.4)
-        ):
+        if group and not (len(group) < 4 and joinable(group[-1], row) and rng.random() < 0.5):
             yield group
             group = []
         group.append(row)
@@ -137,15 +95,12 @@ def _dialogue(rows: list[Row], agentive: set[str], rng: random.Random) -> Row:
         other = next(
             (earlier.token for earlier in reversed(turns) if earlier.speaker != turn.speaker), listener
         )
-        _link_pronouns(turn, turns[-2:])
-        if turns:
-            _pronominalise(turn, turns[-1], rng)
         _omit_subject(turn, other, agentive, rng)
         for frame in turn.frames:
             if frame.head.pos.startswith("VB") and rng.random() < 0.3:
                 _widen_predicate(frame, turn.words)
         if len(turn.words) > 1 and turn.words[-1].pos == "." and rng.random() < 0.3:
-            turn.replace(turn.words[-1:], [])
+            turn.drop(turn.words[-1])
         turns.append(turn)
 
     nodes = [listener, *(word for turn in turns for word in [turn.token, *turn.words])]
@@ -173,61 +128,11 @@ def _dialogue(rows: list[Row], agentive: set[str], rng: random.Random) -> Row:
     }
 
 
-def _agrees(phrase: list[_Word], kind: str) -> bool:
-    head = phrase[-1]
-    if head.pos.endswith("S"):
-        return kind == "plural"
-    is_person = bool(_PEOPLE.fullmatch(head.text.lower()))
-    if kind == "person":
-        return is_person or all(word.pos == "NNP" for word in phrase)
-    return kind == "thing" and not is_person
-
-
-def _link_pronouns(turn: _Turn, earlier: list[_Turn]) -> None:
-    """A pronoun with no antecedent in its own turn points to the nearest one before it, objects first."""
-    own = turn.phrases()
-    for index, word in enumerate(turn.words):
-        kind = _PRONOUNS.get(word.text.lower())
-        if not kind or word.pos not in ("PRP", "DT"):
-            continue
-        if any(_agrees(phrase, kind) and turn.words.index(phrase[0]) < index for _, phrase in own):
-            continue
-        for source in reversed(earlier):
-            if candidates := [(role, phrase) for role, phrase in source.phrases() if _agrees(phrase, kind)]:
-                preferred = "ARG0" if kind == "person" else "ARG1"
-                turn.redirect([word], max(reversed(candidates), key=lambda pair: pair[0] == preferred)[1])
-                break
-
-
-def _pronominalise(turn: _Turn, previous: _Turn, rng: random.Random) -> None:
-    """A phrase whose noun the previous turn also has becomes a pronoun: a link that is known to be right."""
-    nouns = {phrase[-1].text.lower(): phrase for _, phrase in previous.phrases()}
-    for role, phrase in turn.phrases():
-        if (
-            (antecedent := nouns.get(phrase[-1].text.lower()))
-            and phrase[-1].pos in ("NN", "NNS")
-            and rng.random() < 0.8
-        ):
-            subject = role == "ARG0" or phrase[0] is turn.words[0]
-            kind = next(kind for kind in ("plural", "person", "thing") if _agrees(phrase, kind))
-            forms = {"plural": ("them", "they"), "person": rng.choice([("him", "he"), ("her", "she")])}
-            pronoun = [_Word(forms.get(kind, ("it", "it"))[subject], "PRP")]
-            turn.replace(phrase, pronoun)
-            turn.redirect(pronoun, antecedent)
-            return
-
-
 def _omit_subject(turn: _Turn, other: _Word, agentive: set[str], rng: random.Random) -> None:
     """Drop an opening "I" now and then, and give a subjectless opening verb its participant."""
-    first = turn.words[:1]
-    if (
-        first[0].text.lower() == "i"
-        and len(turn.words) > 2
-        and turn.words[1].text.isalpha()
-        and rng.random() < 0.2
-    ):
-        turn.redirect(first, [turn.token])
-        turn.replace(first, [])
+    first, *rest = turn.words
+    if first.text.lower() == "i" and len(rest) > 1 and rest[0].text.isalpha() and rng.random() < 0.2:
+        turn.drop(first, turn.token)
         return
     for frame in turn.frames:
         opening = all(word.text.lower() in _LEAD_INS for word in turn.words[: turn.words.index(frame.head)])

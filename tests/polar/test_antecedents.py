@@ -3,6 +3,7 @@ import re
 import pytest
 
 from modeling_polar.models.antecedents import Antecedents
+from modeling_polar.models.sentences import Sentences
 
 
 def linked(*lines):
@@ -22,7 +23,7 @@ def linked(*lines):
             elif item == ".":
                 waiting = []
         turns.append({"words": nodes[start:]})
-    antecedents, last = Antecedents(turns, first=1), frames[-1]["arguments"][-1]
+    antecedents, last = Antecedents(Sentences(turns), first=1), frames[-1]["arguments"][-1]
     antecedents.link([frame for frame in frames if antecedents.needs(frame["start"])])
     return " ".join(nodes[last["start"] : last["end"]]), last["score"]
 

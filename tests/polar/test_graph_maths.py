@@ -98,19 +98,6 @@ def test_viterbi_equals_brute_force(length):
     assert (viterbi(scores) == best).all()
 
 
-def test_a_role_that_is_spread_over_two_spans_is_not_lost():
-    log_probs = np.log([[[0.69, 0.3, 0.01], [0.59, 0.4, 0.01], [0.6, 0.01, 0.39], [0.98, 0.01, 0.01]]])
-    everywhere = np.ones((1, 4), bool)
-
-    def spans(mass, taggable=everywhere):
-        return [
-            span[1:3] for span in decode_spans(log_probs, taggable, everywhere, missing_role_mass=mass)[0]
-        ]
-
-    assert (spans(None), spans(0.5), spans(0.8)) == ([], [(1, 3)], [])
-    assert spans(0.2, np.array([[True, False, True, True]])) == [(0, 1)]
-
-
 def test_spans_stop_at_turns_and_roles_can_be_unique():
     log_probs = np.log([[[0.1, 0.8, 0.1], [0.1, 0.3, 0.6], [0.1, 0.3, 0.6]]])
     taggable, continues = np.ones((1, 3), bool), np.array([[False, True, False]])

@@ -81,3 +81,5 @@ def test_the_schemes_map_onto_each_other():
     assert [span["role"] for span in copula] == ["ARG0", "ARG1", "TMP", "NEG"]
     assert [span["role"] for span in other] == ["ARG1", "ARG2", "TMP", "NEG"]
     assert [span["role"] for span in to_conversational(other)] == ["ARG0", "ARG1", "TMP"]
+    company = [other[0], other[1] | {"role": "COM"}]
+    assert [span["role"] for span in to_conversational(company)] == ["ARG0", "ARG1"]

@@ -126,7 +126,7 @@ def test_arguments_beyond_the_limit_are_reported_and_missed(bert, tmp_path, caps
     assert scores["breakdown"]["turns_crossed"]["4+"]["gold"] == 1
 
 
-def test_sentences_become_dialogues_with_cross_turn_arguments():
+def test_sentences_become_dialogues_with_unspoken_participants():
     def row(number, text, tags, sense, verb, arguments):
         spans = [{"role": role, "start": start + 2, "end": end + 2} for role, start, end in arguments]
         frames = [{"start": verb + 2, "end": verb + 3, "sense": sense, "arguments": spans}]
@@ -149,9 +149,5 @@ def test_sentences_become_dialogues_with_cross_turn_arguments():
                 (nodes[frame["head"]], a["role"], " ".join(nodes[a["start"] : a["end"]]))
                 for a in frame["arguments"]
             }
-    assert {item[1:] for item in seen if item[0] == "Sell"} == {
-        ("ARG0", "<>"),
-        ("ARG1", "a lamp"),
-        ("ARG1", "it"),
-    }
+    assert {item[1:] for item in seen if item[0] == "Sell"} == {("ARG0", "<>"), ("ARG1", "it")}
     assert {item[2] for item in seen if item[:2] == ("bought", "ARG0")} == {"I", "<>"}
