@@ -1,12 +1,12 @@
-# Response selection in about five minutes, after pretraining.yaml.
+# Response selection in about ten minutes, after pretraining.yaml.
 extends: base.yaml
 task: response
 backbone: runs/mpc/small/pretraining
 output: runs/mpc/small/response
 data:
-  max_train: 1200
+  max_train: 4000
 model:
-  max_turn_tokens: 12
+  max_turn_tokens: 20
 training:
-  max_steps: 300
+  max_steps: 1000
   per_device_train_batch_size: 4
