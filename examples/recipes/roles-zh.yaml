@@ -1,10 +1,11 @@
-# The Chinese role starter, under the small protocol.
+# The Chinese role starter, under the small protocol: one pass over nine varied copies.
 task: roles
 backbone: google-bert/bert-base-chinese
 output: runs/roles-zh
 data:
   train: duconv-small:train
   validation: duconv-small:validation
+  varied_dialogues: 9
 backbone_options:
   attention_probs_dropout_prob: 0.0
 model:
@@ -15,17 +16,16 @@ adapter:
   r: 16
   lora_alpha: 32
 training:
-  num_train_epochs: 7
+  num_train_epochs: 1
   per_device_train_batch_size: 1
   per_device_eval_batch_size: 1
   learning_rate: 6e-4
   weight_decay: 0.01
   warmup_steps: 0.05
   logging_steps: 45
-  eval_strategy: epoch
-  save_strategy: epoch
-  load_best_model_at_end: true
-  metric_for_best_model: f1
+  eval_strategy: steps
+  eval_steps: 0.25
+  save_steps: 0.125
 card:
   language: zh
   license: apache-2.0

@@ -13,6 +13,7 @@ from .job import Job
 from .recipe import Recipe
 from .role_data import RoleCollator, count_unreachable, read_role_rows, role_examples
 from .sentence_dialogues import sentence_dialogues
+from .varied_dialogues import varied_dialogues
 
 
 class AlphaLogger(TrainerCallback):
@@ -24,7 +25,7 @@ class AlphaLogger(TrainerCallback):
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(sentence_dialogues=0)
+    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0)
     roles = recipe.model.get("roles", ROLES)
     rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
     if roles == "from-data":
@@ -34,6 +35,8 @@ def prepare(recipe: Recipe) -> Job:
     held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
     if data["sentence_dialogues"]:
         rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
+    if data["varied_dialogues"]:
+        rows = varied_dialogues(rows, data["varied_dialogues"], recipe.seed)
 
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone)
     model = PolarForConversationalSRL.from_backbone(
