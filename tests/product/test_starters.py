@@ -190,8 +190,9 @@ def test_int8_finds_nearly_the_same(tmp_path, monkeypatch):
     assert [a["thread"] for a in quick] == [a["thread"] for a in exact]
 
     def arguments(result, above):
+        """Without their ends: a sure argument may or may not take in an unsure phrase after it."""
         return {
-            (analysis["id"], frame["predicate"]["start"], a["role"], a["text"], a["speaker"])
+            (analysis["id"], frame["predicate"]["start"], a["role"], a["message"], a["start"], a["speaker"])
             for analysis in result
             for frame in analysis["frames"]
             for a in frame["arguments"]
