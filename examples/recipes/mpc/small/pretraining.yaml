@@ -1,4 +1,4 @@
-# MPC-BERT's pre-training in about half an hour.
+# MPC-BERT's pre-training in a quarter to half an hour.
 extends: base.yaml
 task: mpc-pretraining
 backbone: sentence-transformers/all-MiniLM-L6-v2
