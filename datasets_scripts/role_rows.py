@@ -38,6 +38,11 @@ def turn_starts(turns: list[Row]) -> list[int]:
     return list(accumulate((1 + len(turn["words"]) for turn in turns), initial=1))
 
 
+def node_words(turns: list[Row]) -> list[str]:
+    """Each node's word; the listener and the speaker tokens have none."""
+    return ["", *(word for turn in turns for word in ["", *turn["words"]])]
+
+
 def read_role_jsonl(path: Path, roles: list[str] | None = None) -> Iterator[Row]:
     """One dialogue a line, with spans as `turn`, `start` and `end` in words; see docs/training.md."""
     for number, line in numbered_lines(path):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from datasets_scripts.corpus import Row
-from datasets_scripts.role_rows import turn_starts
+from datasets_scripts.role_rows import node_words, turn_starts
 
 from .counts import Counts, bootstrap_f1, f1_scores, overlap
 
@@ -25,7 +25,7 @@ class Argument(NamedTuple):
 
 def _arguments(row: Row) -> Iterator[Argument]:
     starts = turn_starts(row["turns"])
-    words = ["", *(word for turn in row["turns"] for word in ["", *turn["words"]])]
+    words = node_words(row["turns"])
     speakers = [None, *(turn["speaker"] for turn in row["turns"])]
     for number, frame in enumerate(row["frames"]):
         turn = bisect_right(starts, frame["start"])

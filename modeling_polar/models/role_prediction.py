@@ -1,6 +1,7 @@
 """Runs POLar over dialogues of any length, in windows and batches. Spans count a dialogue's nodes."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -68,12 +69,16 @@ class _Plan:
             if start in own
         }
         self.slots = list(self.asked.values())
-        self.config, self.sentences = config, Sentences(window.turns)
+        self.config, self.turns = config, window.turns
         self.antecedents = Antecedents(self.sentences, first) if config.link_pronouns and self.slots else None
         if self.antecedents:
             covered = {i for start, end in self.slots for i in range(start, end)}
             verbs = (i for i in likely if verb[i] > other[i] and i not in covered)
             self.slots += [(i, i + 1) for i in verbs if self.antecedents.needs(i)]
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return Sentences(self.turns)
 
     def frames(self, rows: list[list[int]], scores: list[float]) -> dict[tuple[int, int], Frame]:
         """The frames asked for, in the dialogue's nodes, from the model's rows for this window."""

@@ -2,11 +2,11 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from datasets_scripts.corpus import Row
-from datasets_scripts.role_rows import turn_starts
+from datasets_scripts.role_rows import node_words, turn_starts
 
 Name = tuple[str, ...]
 Slot = tuple[Name, str]  # a predicate's words and a role
@@ -24,7 +24,7 @@ def varied_dialogues(rows: Sequence[Row], copies: int, seed: int) -> list[Row]:
     A name gives way to one that has the same role with the same verb elsewhere, so people stay people.
     """
     rng = random.Random(seed)
-    spread = Counter(word for row in rows for word in set(_nodes(row)))
+    spread = Counter(word for row in rows for word in set(node_words(row["turns"])))
     found = [_names(row, spread) for row in rows]
     fillers: dict[Slot, list[Name]] = defaultdict(list)
     for names in found:
@@ -44,11 +44,6 @@ def varied_dialogues(rows: Sequence[Row], copies: int, seed: int) -> list[Row]:
     return varied
 
 
-def _nodes(row: Row) -> list[str]:
-    """Each node's word; the listener and the speaker tokens have none."""
-    return ["", *(word for turn in row["turns"] for word in ["", *turn["words"]])]
-
-
 def _words(nodes: list[str], span: Row) -> Name:
     return tuple(nodes[span["start"] : span["end"]])
 
@@ -59,7 +54,7 @@ def _places(nodes: list[str], name: Name) -> list[int]:
 
 def _names(row: Row, spread: Counter[str]) -> dict[Name, list[Slot]]:
     """The short, rare phrases that are an argument in a later turn, with every slot that they fill."""
-    nodes = _nodes(row)
+    nodes = node_words(row["turns"])
     slots: dict[Name, dict[Slot, None]] = defaultdict(dict)
     recalled = set()
     for frame in row["frames"]:
@@ -74,7 +69,7 @@ def _names(row: Row, spread: Counter[str]) -> dict[Name, list[Slot]]:
 
 def swap_name(row: Row, old: Name, new: Name) -> Row:
     """`row` with `new` for every `old`; unchanged if one of them holds a predicate or a span's edge."""
-    nodes = _nodes(row)
+    nodes = node_words(row["turns"])
     places = _places(nodes, old)
     spans = [span for frame in row["frames"] for span in frame["arguments"]]
     edges = {span[edge] for span in [*spans, *row["frames"]] for edge in ("start", "end")} | set(places)
@@ -85,9 +80,6 @@ def swap_name(row: Row, old: Name, new: Name) -> Row:
     def moved(node: int) -> int:
         return node + (len(new) - len(old)) * sum(place < node for place in places)
 
-    def shifted(span: Row) -> Row:
-        return span | {"start": moved(span["start"]), "end": moved(span["end"])}
-
     for place in reversed(places):
         nodes[place : place + len(old)] = new
     bounds = pairwise(map(moved, turn_starts(row["turns"])))
@@ -96,7 +88,7 @@ def swap_name(row: Row, old: Name, new: Name) -> Row:
             turn | {"words": nodes[start + 1 : end], "pos": []}
             for turn, (start, end) in zip(row["turns"], bounds, strict=True)
         ],
-        "frames": [shifted(f) | {"arguments": list(map(shifted, f["arguments"]))} for f in row["frames"]],
+        "frames": _renumbered(row["frames"], moved),
     }
 
 
@@ -105,7 +97,7 @@ def excerpts(row: Row) -> Iterator[Row]:
 
     A run ends before the first turn with an argument that nothing in the run can stand in for.
     """
-    nodes, starts = _nodes(row), turn_starts(row["turns"])
+    nodes, starts = node_words(row["turns"]), turn_starts(row["turns"])
     for first in range(1, len(row["turns"])):
         frames: list[Row] = []
         end, orphaned = first, False
@@ -121,12 +113,12 @@ def excerpts(row: Row) -> Iterator[Row]:
                 for old, new in zip(before["arguments"], after["arguments"], strict=True)
             )
         if orphaned:
-            yield row | {"turns": row["turns"][first:end], "frames": _renumbered(frames, starts[first] - 1)}
+            yield row | {"turns": row["turns"][first:end], "frames": _from_node(frames, starts[first])}
 
 
 def _within(row: Row, frame: Row, first: int, turn: int) -> Row | None:
     """`frame`, of `turn`, with stand-ins for its arguments before turn `first`; None if one has none."""
-    nodes, starts = _nodes(row), turn_starts(row["turns"])
+    nodes, starts = node_words(row["turns"]), turn_starts(row["turns"])
     taken = {node for span in [frame, *frame["arguments"]] for node in range(span["start"], span["end"])}
     arguments = []
     for span in frame["arguments"]:
@@ -160,8 +152,13 @@ def _own_pronouns(nodes: list[str], frame: Row) -> Iterator[int]:
                 yield node
 
 
-def _renumbered(frames: list[Row], dropped: int) -> list[Row]:
+def _from_node(frames: list[Row], first: int) -> list[Row]:
+    """`frames` in a dialogue that starts at node `first`; the listener keeps its place."""
+    return _renumbered(frames, lambda node: node if node < first else node - first + 1)
+
+
+def _renumbered(frames: list[Row], moved: Callable[[int], int]) -> list[Row]:
     def shifted(span: Row) -> Row:
-        return span | {edge: span[edge] - dropped for edge in ("start", "end")} if span["start"] else span
+        return span | {"start": moved(span["start"]), "end": moved(span["end"])}
 
     return [shifted(frame) | {"arguments": list(map(shifted, frame["arguments"]))} for frame in frames]
