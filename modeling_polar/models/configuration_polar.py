@@ -37,7 +37,9 @@ class PolarConfig(CoDiaBertConfig):
         edge_size: the width of the vectors from which edges get their parameters.
         dropout: on the input and the output of the layers above the encoder.
         unique_roles: decode at most one argument per role, as the conversational corpora have.
-        outside_penalty: taken from the log-probability of O when decoding; more gives more recall.
+        span_softmax: train and decode with one softmax per role over all spans, in place of one per node
+            over the tags. It also gives at most one argument per role.
+        outside_penalty: taken from the score of O, or of no span, when decoding; more gives more recall.
         within_sentences: when predicting, cut an argument down to its predicate's English sentence.
         link_pronouns: when predicting, hand the role of an English pronoun to an earlier phrase, by rule.
     """
@@ -61,6 +63,7 @@ class PolarConfig(CoDiaBertConfig):
     edge_size: int = 64
     dropout: float = 0.1
     unique_roles: bool = False
+    span_softmax: bool = False
     outside_penalty: float = 0.0
     within_sentences: bool = False
     link_pronouns: bool = False

@@ -14,11 +14,12 @@ from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
 from .configuration_polar import PolarConfig
-from .decoding import decode_spans
+from .decoding import Span, decode_spans
 from .frame_tagger import FrameTagger
 from .modeling_codiabert import CoDiaBertModel
 from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel
 from .pipeline_roles import ConversationalSrlPipeline
+from .role_spans import RoleSpans
 
 # Frames are tagged in groups of similar length with at most this many nodes, to bound padding and memory.
 _GROUP_NODES = 2048
@@ -190,18 +191,14 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
                 output["logits"][row, slot, :length] = (logits * taggable[:, :, None]).to(output["logits"])
             if "graph" in output:
                 output["graph"][row, slot, :length, :length] = edges.to(output["graph"])
+            is_speaker = dialogues.is_speaker[row, :length]
+            masks = taggable, ~is_speaker & ~is_speaker.roll(1, 1)
             if labels is not None:
-                gold = targets[row, slot, :length].masked_fill(~taggable, IGNORE)
-                output["loss"] = output["loss"] + _summed_loss(logits, gold) / size
-            if not self.training:
-                is_speaker = dialogues.is_speaker[row, :length]
-                frames = decode_spans(
-                    logits.detach().float().log_softmax(-1).cpu().numpy(),
-                    taggable.cpu().numpy(),
-                    (~is_speaker & ~is_speaker.roll(1, 1)).cpu().numpy(),
-                    outside_penalty=self.config.outside_penalty,
-                    unique_roles=self.config.unique_roles,
+                output["loss"] = (
+                    output["loss"] + self._loss(logits, targets[row, slot, :length], *masks) / size
                 )
+            if not self.training:
+                frames = self._decode(logits.detach(), *masks)
                 for dialogue, predicate, spans in zip(row.tolist(), slot.tolist(), frames, strict=True):
                     found[dialogue] += [(predicate, *span) for span in spans]
         if not self.training:
@@ -212,6 +209,20 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             table = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORE)
             output |= {"arguments": table[:, :, :4].long(), "scores": table[:, :, 4].clamp(min=0)}
         return output
+
+    def _loss(self, logits: Tensor, tags: Tensor, taggable: Tensor, continues: Tensor) -> Tensor:
+        if self.config.span_softmax:
+            return RoleSpans(logits, taggable, continues).loss(tags)
+        return _summed_loss(logits, tags.masked_fill(~taggable, IGNORE))
+
+    def _decode(self, logits: Tensor, taggable: Tensor, continues: Tensor) -> list[list[Span]]:
+        if self.config.span_softmax:
+            return RoleSpans(logits, taggable, continues).decode(self.config.outside_penalty)
+        return decode_spans(
+            *(value.cpu().numpy() for value in (logits.float().log_softmax(-1), taggable, continues)),
+            outside_penalty=self.config.outside_penalty,
+            unique_roles=self.config.unique_roles,
+        )
 
     def _tag_group(
         self, dialogues: Dialogues, row: Tensor, spans: Tensor, length: int

@@ -77,6 +77,10 @@ def count_unreachable(examples: Sequence[dict[str, Any]]) -> int:
     return sum(start < 0 for example in examples for _, _, start, _ in example["labels"])
 
 
+def count_repeated_roles(examples: Sequence[dict[str, Any]]) -> int:
+    return sum(len(example["labels"]) - len({row[:2] for row in example["labels"]}) for example in examples)
+
+
 class RoleCollator:
     """Pads the output of `role_examples` into a batch for `PolarForConversationalSRL`."""
 

@@ -11,7 +11,7 @@ from ..metrics.role_scores import role_metrics
 from ..models import PolarForConversationalSRL
 from .job import Job
 from .recipe import Recipe
-from .role_data import RoleCollator, count_unreachable, read_role_rows, role_examples
+from .role_data import RoleCollator, count_repeated_roles, count_unreachable, read_role_rows, role_examples
 from .sentence_dialogues import sentence_dialogues
 from .varied_dialogues import varied_dialogues
 
@@ -49,6 +49,10 @@ def prepare(recipe: Recipe) -> Job:
         for name, examples in (("training", train), ("validation", validation))
         if (count := count_unreachable(examples))
     ]
+    if model.config.span_softmax and (count := count_repeated_roles(train)):
+        notes.append(
+            f"{count} training arguments repeat a role of their frame; span_softmax learns the last."
+        )
     return Job(
         model,
         tokenizer,

@@ -117,8 +117,11 @@ def test_speaker_labels_give_you_the_other_speakers_id(bert):
     assert (ids[0][3:5], ids[1][3:5]) == ([1, 1], [2, 1])
 
 
-def test_it_learns_its_examples_and_alpha_moves(bert):
-    model, tokenizer = build(bert, roles=["WHO", "ITEM", "PLACE"], context_size=32, dropout=0.0)
+@pytest.mark.parametrize("span_softmax", [False, True])
+def test_it_learns_its_examples_and_alpha_moves(bert, span_softmax):
+    model, tokenizer = build(
+        bert, roles=["WHO", "ITEM", "PLACE"], context_size=32, dropout=0.0, span_softmax=span_softmax
+    )
     batch = RoleCollator(tokenizer)(role_examples(read_role_rows(ROLES_FILE), tokenizer, model.config))
     optimizer = torch.optim.Adam(model.parameters(), 5e-3)
     for _ in range(80):
@@ -132,8 +135,9 @@ def test_it_learns_its_examples_and_alpha_moves(bert):
     assert abs(model.alpha - 1.5) > 0.005
 
 
-def test_bf16_autocast_stays_finite(bert):
-    model, tokenizer = build(bert, roles=["WHO", "ITEM", "PLACE"])
+@pytest.mark.parametrize("span_softmax", [False, True])
+def test_bf16_autocast_stays_finite(bert, span_softmax):
+    model, tokenizer = build(bert, roles=["WHO", "ITEM", "PLACE"], span_softmax=span_softmax)
     batch = RoleCollator(tokenizer)(role_examples(read_role_rows(ROLES_FILE), tokenizer, model.config))
     with torch.autocast("cpu", torch.bfloat16):
         loss = model.train()(**batch).loss
