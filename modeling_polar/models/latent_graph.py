@@ -16,6 +16,7 @@ from .modeling_dialogue import Constant
 _HIDDEN = -1e9
 # Bisection halves an interval shorter than 1, so this many steps reach the precision of fp32.
 _BISECTIONS = 24
+_TRACED_STEPS = 6
 
 
 class GaussianInducer(nn.Module):
@@ -83,12 +84,13 @@ def _entmax_by_newton(scores: Tensor, alpha: Tensor) -> Tensor:
     """
     power = 1 / (alpha - 1)
     excess = (scores - scores.amax(-1, keepdim=True)) * (alpha - 1) + 1
-    for _ in range(_BISECTIONS):
+    traced = torch.jit.is_tracing()  # an exported graph cannot stop early
+    for _ in range(_TRACED_STEPS if traced else _BISECTIONS):
         excess = excess.relu_()
         slopes = excess.clamp(min=1e-12).log_().mul_(power - 1).exp_() * excess.sign()
         shares = slopes * excess
         total = shares.sum(-1, keepdim=True)
-        if total.max() < 1 + 1e-4:
+        if not traced and total.max() < 1 + 1e-4:
             break
         excess = excess - (total - total ** (2 - alpha)).relu() / slopes.sum(-1, keepdim=True)
     return shares / total

@@ -144,6 +144,8 @@ class DialoguePreTrainedModel(PreTrainedModel):
 class DialogueEncoder(DialoguePreTrainedModel):
     """A backbone whose input embeddings also say who is speaking."""
 
+    hidden_score = torch.finfo(torch.bfloat16).min  # added to the attention scores of unseen keys
+
     def __init__(self, config: DialogueConfig) -> None:
         super().__init__(config)
         # Models that need a pooler bring their own: an unused one would stall DDP.
@@ -170,7 +172,7 @@ class DialogueEncoder(DialoguePreTrainedModel):
 
         def additive(allowed: Tensor) -> Tensor:
             # Eager attention adds the mask to its scores, so a boolean one would hide nothing.
-            return torch.where(allowed, 0.0, torch.finfo(torch.bfloat16).min).to(embeddings.dtype)
+            return torch.where(allowed, 0.0, self.hidden_score).to(embeddings.dtype)
 
         mask: Tensor | dict[str, Tensor] = additive(visible)
         if "sliding_attention" in (getattr(self.backbone.config, "layer_types", None) or ()):

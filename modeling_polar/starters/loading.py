@@ -31,7 +31,7 @@ def load_model(
     Args:
         device: a torch device; by default the CPU.
         task: the pipeline task that the model must be for.
-        int8: run the encoder through ONNX Runtime in int8, on the CPU.
+        int8: run the encoder and POLar's tagger through ONNX Runtime in int8, on the CPU.
     """
     path = FOLDER / name if name in STARTERS else Path(name)
     if not path.is_dir() and (path.is_absolute() or len(path.parts) != 2 or str(name).startswith(".")):
@@ -55,7 +55,7 @@ def load_model(
     if int8:
         if device not in (None, "cpu"):
             raise ModelError(f"int8 runs on the CPU, not on {device}")
-        from .onnx_encoder import use_int8
+        from .onnx_runtime import use_int8
 
         use_int8(model.eval(), path)
     try:

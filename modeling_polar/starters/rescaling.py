@@ -31,7 +31,8 @@ class _EvenTokens(nn.Module):
         self.linear = linear
 
     def forward(self, states: Tensor) -> Tensor:
-        sizes = states.abs().amax(-1, keepdim=True).clamp(min=1e-2)
+        # An activation's large values are positive, and GELU's negative ones stay above -0.2.
+        sizes = states.amax(-1, keepdim=True).clamp(min=0.2)
         output = nn.functional.linear(states * sizes.reciprocal(), self.linear.weight) * sizes
         return output if self.linear.bias is None else output + self.linear.bias
 

@@ -26,7 +26,7 @@ def export(name: str, folder: Path, *, onnx: bool = False) -> None:
         raise ValueError(f"{folder} exists and is not an empty folder; choose another, or remove it")
     model, tokenizer = load_model(name)
     if onnx:
-        from ..starters.onnx_encoder import export_onnx
+        from ..starters.onnx_export import export_onnx
 
         export_onnx(model, folder)
     model.save_pretrained(folder)

@@ -5,11 +5,12 @@ import torch
 from samples import ROLES_FILE, SMALL_HEAD
 
 from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, load_model
-from modeling_polar.starters.onnx_encoder import FULL, INT8, export_onnx, use_onnx
+from modeling_polar.starters.onnx_export import export_onnx
+from modeling_polar.starters.onnx_runtime import use_onnx
 from modeling_polar.training import RoleCollator, publishing, read_role_rows, role_examples
 
 
-def test_the_exported_encoder_agrees_with_torch(backbone, tmp_path):
+def test_the_exported_model_agrees_with_torch(backbone, tmp_path):
     torch.manual_seed(0)
     model = PolarForConversationalSRL.from_backbone(backbone, layer_mix=True, **SMALL_HEAD)
     tokenizer = DialogueTokenizer.from_backbone(backbone)
@@ -18,12 +19,31 @@ def test_the_exported_encoder_agrees_with_torch(backbone, tmp_path):
 
     batch = RoleCollator(tokenizer)(role_examples(read_role_rows(ROLES_FILE), tokenizer, model.config))
     expected = model(**batch, output_logits=True).logits
-    use_onnx(model, tmp_path / "out" / FULL)
+    use_onnx(model, tmp_path / "out", int8=False)
     torch.testing.assert_close(model(**batch, output_logits=True).logits, expected, atol=1e-3, rtol=0)
     error = load_model(tmp_path / "out", int8=True)[0](**batch, output_logits=True).logits - expected
     assert 1e-5 < error.abs().mean() < 0.02
     with pytest.raises(ValueError, match="not an empty folder"):
         publishing.export(str(tmp_path / "run"), tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    "setting", [{}, {"latent_graph": False}, {"turn_causal": False, "context_layers": 0}], ids=str
+)
+def test_each_kind_of_tagger_exports_for_any_length(bert, tmp_path, setting):
+    torch.manual_seed(0)
+    model = PolarForConversationalSRL.from_backbone(bert, **SMALL_HEAD | setting)
+    turns = [{"speaker": index % 2, "words": ["i", "like", "the", "film"]} for index in range(12)]
+    inputs = DialogueTokenizer.from_backbone(bert)(turns, return_tensors="pt")
+    options = {"predicates": torch.tensor([[[53, 54], [58, 59]]]), "output_logits": True, "output_graph": True}
+    expected = model(**inputs, **options)
+    export_onnx(model, tmp_path)
+    torch.nn.init.zeros_(model.tagger.classifier.weight)  # only the exported tagger can now be right
+    use_onnx(model, tmp_path, int8=False)
+    output = model(**inputs, **options)
+    torch.testing.assert_close(
+        (output.logits, output.graph), (expected.logits, expected.graph), atol=1e-3, rtol=0
+    )
 
 
 def test_int8_bears_a_very_large_channel(bert, tmp_path, monkeypatch):
@@ -39,9 +59,9 @@ def test_int8_bears_a_very_large_channel(bert, tmp_path, monkeypatch):
     def error(folder):
         rounded = copy.deepcopy(model)
         export_onnx(rounded, folder)
-        use_onnx(rounded, folder / INT8)
+        use_onnx(rounded, folder, int8=True)
         return (rounded.base_model.encode(*inputs).last_hidden_state - expected).abs().mean()
 
     rescaled = error(tmp_path / "rescaled")
-    monkeypatch.setattr("modeling_polar.starters.onnx_encoder.rescale", lambda encoder: None)
+    monkeypatch.setattr("modeling_polar.starters.onnx_export.rescale", lambda encoder: None)
     assert rescaled < error(tmp_path / "plain") / 4

@@ -1,0 +1,105 @@
+"""Writes the costly parts of a model as ONNX graphs: its encoder and, for POLar, its frame tagger."""
+
+import copy
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from .rescaling import rescale
+
+try:
+    import onnxruntime as onnxruntime
+except ImportError as error:
+    raise ValueError("ONNX and int8 need two more packages: pip install onnx onnxruntime") from error
+
+INPUTS = {"encoder": ("embeddings", "visible"), "tagger": ("nodes", "offset", "turns_back", "voice", "mask")}
+
+
+def parts_of(model: Any) -> list[str]:
+    return ["encoder", "tagger"] if hasattr(model, "tagger") else ["encoder"]
+
+
+def graph_file(folder: Path, part: str, *, int8: bool) -> Path:
+    return folder / "onnx" / f"{part}{'_int8' * int8}.onnx"
+
+
+class _Encoder(nn.Module):
+    """(batch, tokens, size) embeddings and (batch, tokens, tokens) visibility, to what the heads read."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.all_layers = getattr(model.config, "layer_mix", False)
+        self.encoder = copy.deepcopy(model.base_model).eval()
+        self.encoder.backbone.set_attn_implementation("eager")  # it exports to fewer operations
+        # A lower score gives denormal weights, which make ONNX Runtime's softmax five times as slow.
+        self.encoder.hidden_score = -60.0
+        rescale(self.encoder)
+        size = self.encoder.embedding_size
+        self.example = (torch.zeros(2, 5, size), torch.ones(2, 5, 5, dtype=torch.bool))
+
+    def forward(self, embeddings: Tensor, visible: Tensor) -> dict[str, Tensor]:
+        output = self.encoder.encode(embeddings, visible, output_hidden_states=self.all_layers)
+        states = output.hidden_states if self.all_layers else [output.last_hidden_state]
+        return {f"states_{index}": layer for index, layer in enumerate(states)}
+
+
+class _Tagger(nn.Module):
+    """`FrameTagger`, with named outputs."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.tagger = copy.deepcopy(model.tagger).eval()
+        offset = torch.arange(-2, 3).repeat(2, 1)
+        nodes = torch.zeros(2, 5, self.tagger.classifier.in_features)
+        self.example = (nodes, offset, offset.abs(), offset.abs(), torch.ones(2, 5, dtype=torch.bool))
+
+    def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
+        logits, edges = self.tagger(*inputs)
+        return {"logits": logits} if edges is None else {"logits": logits, "graph": edges}
+
+
+@torch.no_grad()
+def export_onnx(model: Any, folder: Path) -> None:
+    """Write each part under `folder`, in fp32 and with int8 weights."""
+    from onnxruntime.quantization import QuantType, quantize_dynamic  # slow to import
+
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for part in parts_of(model):
+                full = graph_file(folder, part, int8=False)
+                full.parent.mkdir(parents=True, exist_ok=True)
+                _trace(_Encoder(model) if part == "encoder" else _Tagger(model), INPUTS[part], full)
+                # Seven-bit weights: without VNNI, a CPU's sums of eight-bit products overflow.
+                quantize_dynamic(
+                    full,
+                    graph_file(folder, part, int8=True),
+                    ["MatMul", "LSTM"],
+                    per_channel=True,
+                    reduce_range=True,
+                    weight_type=QuantType.QInt8,
+                )
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _trace(graph: _Encoder | _Tagger, inputs: tuple[str, ...], file: Path) -> None:
+    outputs = list(graph(*graph.example))
+    axes = {
+        name: dict(enumerate(["batch", "length", "length"][: 3 if name in ("visible", "graph") else 2]))
+        for name in (*inputs, *outputs)
+    }
+    torch.onnx.export(
+        graph.eval(),
+        graph.example,
+        file,
+        input_names=list(inputs),
+        output_names=outputs,
+        dynamic_axes=axes,
+        opset_version=17,
+        dynamo=False,
+    )
