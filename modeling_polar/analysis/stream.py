@@ -49,7 +49,7 @@ class Stream:
         replies_model, roles_model: a folder or Hub id to use in place of the starters.
         language: "en" or "zh"; by default it is detected as the chat goes.
         device: a torch device; by default the CPU.
-        int8: run the encoders through ONNX Runtime in int8: faster, and a little less exact.
+        int8: run the models through ONNX Runtime in int8: faster, and a little less exact.
     """
 
     def __init__(

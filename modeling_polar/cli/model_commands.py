@@ -80,7 +80,7 @@ def evaluate(
 def export(
     model: Annotated[str, Argument(help="A starter, a training run or its adapter, or a Hub id.")],
     folder: Annotated[Path, Argument(metavar="DIR")],
-    onnx: Annotated[bool, Option("--onnx", help="Add the encoder in ONNX, in fp32 and in int8.")] = False,
+    onnx: Annotated[bool, Option("--onnx", help="Add ONNX graphs, in fp32 and in int8.")] = False,
     push: Annotated[str | None, Option(help="Then upload it to this Hub repository.", metavar="REPO")] = None,
     private: Annotated[bool, Option("--private", help="Create that repository as a private one.")] = False,
 ) -> None:

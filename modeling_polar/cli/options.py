@@ -34,4 +34,4 @@ RepliesModel = Annotated[str | None, Option(help="Your own reply model: a folder
 RolesModel = Annotated[str | None, Option(help="Your own role model: a folder or a Hub id.")]
 Language = Annotated[str | None, Option(help="en or zh. By default, detected.")]
 Device = Annotated[str | None, Option(help="A torch device, such as cuda. By default, the CPU.")]
-Int8 = Annotated[bool, Option("--int8", help="Run the encoders in int8 through ONNX Runtime.")]
+Int8 = Annotated[bool, Option("--int8", help="Run the models in int8 through ONNX Runtime.")]
