@@ -11,6 +11,7 @@ from .model_card import write_model_card
 # A run's working files: resumable checkpoints hold pickles, and the recipe may name local paths.
 _NOT_UPLOADED = [
     "checkpoint-*",
+    "_cache/*",
     "adapter/*",
     "*.bin",
     "*.pt",

@@ -52,11 +52,8 @@ def _embed_once(logs: list[Log], model: Any, tokenizer: Any, recipe: Recipe) -> 
     """A frozen encoder gives each text one vector; they are kept beside the checkpoints for a resumed run."""
     texts = sorted({cue.text for log in logs for cue in log.cues})
     source = json.dumps([recipe.backbone, recipe.backbone_options, model.config.max_tokens, texts])
-    path = (
-        Path(recipe.output)
-        / "checkpoint-cache"
-        / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.safetensors"
-    )
+    # The Trainer deletes old folders named `checkpoint-*`.
+    path = Path(recipe.output) / "_cache" / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.safetensors"
     if not path.exists():
         model.to(PartialState().device)
         parts = [
