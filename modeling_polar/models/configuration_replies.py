@@ -11,8 +11,6 @@ class ReplyLinkerConfig(DialogueConfig):
         ranker_size: the width of the ranking network.
         text_size: the width to which message embeddings are reduced.
         dropout: on the message embeddings.
-        surroundings: also read echoes in spelling, each candidate's neighbours, and how the speakers
-            and the channel have been replying.
     """
 
     model_type = "reply-linker"
@@ -24,4 +22,3 @@ class ReplyLinkerConfig(DialogueConfig):
     ranker_size: int = 128
     text_size: int = 32
     dropout: float = 0.2
-    surroundings: bool = False

@@ -7,7 +7,6 @@ from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
 from .mentions import ADDRESSED, COMMON_WORDS, addressed_names, read_mentions
-from .reply_echoes import Spelling, read_spelling
 from .words import HAN
 
 MAX_WORDS = 20
@@ -65,7 +64,6 @@ class Cues(NamedTuple):
     text: str
     words: list[int]
     traits: list[float]
-    spelling: Spelling
 
 
 class CueReader:
@@ -100,7 +98,7 @@ class CueReader:
             min(size, 40) / 40,
             min(size, 240) / 240,
         ]
-        return Cues(speaker, minute, mentions, addressed, stranger, text, hashes, traits, read_spelling(text))
+        return Cues(speaker, minute, mentions, addressed, stranger, text, hashes, traits)
 
 
 def is_system(message: Mapping[str, Any]) -> bool:

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .mentions import ADDRESSED
 from .reply_cues import MAX_WORDS, TRAITS, Cues
-from .reply_echoes import ECHO_FEATURES, echo_features
 
-PAIR_FEATURES = 62 + ECHO_FEATURES
+PAIR_FEATURES = 62
 MESSAGE_FEATURES = TRAITS + 3
 _MAX_MENTIONS = 3
 _DAY = 24 * 60
@@ -50,7 +49,6 @@ def reply_features(cues: Sequence[Cues], window: int, first: int = 0) -> dict[st
         *_time(minutes[place], real),
         *_people(who, np.where(real[:, :, None], named[place], -1), strength[place] * real[:, :, None]),
         *_overlap(words[place] * real[:, :, None]),
-        *echo_features([cue.spelling for cue in cues], place, real & (back > 0)),
     ]
     pairs = np.empty((*place.shape, PAIR_FEATURES), np.float32)
     for index, column in zip(range(PAIR_FEATURES), columns, strict=True):

@@ -11,13 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from .configuration_replies import ReplyLinkerConfig
-from .reply_echoes import ECHO_FEATURES
 from .reply_features import MESSAGE_FEATURES, PAIR_FEATURES
 
 HIDDEN = -1e4
 _THREAD_FEATURES = 16
-_KINDS = 4
-_FADING = 0.93  # per message, in the channel's habits
 
 
 def candidates_of(values: Tensor, count: int) -> Tensor:
@@ -35,8 +32,7 @@ class FirstPass(nn.Module):
         self.text = nn.Linear(config.hidden_size, 4 * text)
         self.as_child = nn.Linear(text + MESSAGE_FEATURES, size)
         self.as_parent = nn.Linear(text + MESSAGE_FEATURES, size, bias=False)
-        self.columns = PAIR_FEATURES - (0 if config.surroundings else ECHO_FEATURES)
-        self.pair = nn.Linear(self.columns + text + 4, size, bias=False)
+        self.pair = nn.Linear(PAIR_FEATURES + text + 4, size, bias=False)
         self.hidden = nn.Sequential(nn.GELU(), nn.Linear(size, size), nn.GELU())
         self.score = nn.Linear(size, 1)
 
@@ -59,7 +55,7 @@ class FirstPass(nn.Module):
         similarity = 3 * torch.stack([cosine, best, by_speaker, typical], -1)
         product = query[:, new, None] * candidates_of(key, count)
         states = self.hidden(
-            self.pair(torch.cat([pairs[..., : self.columns], similarity, product], -1))
+            self.pair(torch.cat([pairs, similarity, product], -1))
             + self.as_child(torch.cat([child, own], -1)[:, new])[:, :, None]
             + candidates_of(self.as_parent(torch.cat([parent, own], -1)), count)
         )
@@ -67,11 +63,10 @@ class FirstPass(nn.Module):
 
 
 @torch.no_grad()
-def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Tensor, Tensor]:
     """What the first pass's (B, window + N, C) link probabilities say about each candidate's thread.
 
-    Returns (B, N, C, features); the (B, N, C, C) probability that two candidates share a thread; and
-    (B, N, C, 4) whether each opened a thread, answered the message before it or its own, and was answered.
+    Returns (B, N, C, features), and the (B, N, C, C) probability that two candidates share a thread.
     """
     count = speakers.shape[2]
     back = torch.arange(count, device=links.device)
@@ -95,7 +90,7 @@ def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Te
         return (matrix @ weights[..., None])[..., 0]
 
     answers = parent.transpose(2, 3)
-    size, answered, continued = together.sum(-1), answers.sum(-1), (parent * same).sum(-1)
+    size = together.sum(-1)
     features = [
         guess,
         guess.clamp(min=1e-4).log() / 5,
@@ -105,8 +100,8 @@ def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Te
         through(parent, mine),
         through(parent, my_last),
         through(answers, mine),
-        answered,
-        continued,
+        answers.sum(-1),
+        (parent * same).sum(-1),
         through(together, my_last),
         through(together, mine).log1p(),
         (together * since).sum(-1).log1p(),
@@ -114,44 +109,7 @@ def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Te
         3 * through(together, cosine.float()) / size.clamp(min=1),
         through(same, through(parent, mine) + through(answers, mine)).log1p(),
     ]
-    kinds = [rows[..., 0], rows[..., 1], continued, answered.clamp(max=2)]
-    return torch.stack(features, -1), together, torch.stack(kinds, -1)
-
-
-class Surroundings(nn.Module):
-    """What lies around a candidate: its neighbours, and the habits of its speaker and of the channel."""
-
-    def __init__(self, size: int) -> None:
-        super().__init__()
-        self.habits = nn.Linear(3 * _KINDS, size, bias=False)
-        self.neighbours = nn.Linear(size // 4 * 2, size, bias=False)
-        self.anchors = nn.Linear(2 * size, size, bias=False)
-
-    def forward(self, states: Tensor, summary: Tensor, kinds: Tensor, same: Tensor, real: Tensor) -> Tensor:
-        """
-        Args:
-            states, summary: (B, N, C, D) and (B, N, C, D / 4).
-            kinds: (B, N, C, 4) how each candidate replied, and was answered.
-            same: (B, N, C, C) whether one person wrote two candidates.
-            real: (B, N, C) false for the new thread and for padding.
-        """
-        real = real.to(states.dtype)
-        same = same.to(states.dtype) * real[:, :, None]
-        recent = (real * _FADING ** torch.arange(real.shape[2], device=real.device))[:, :, None].to(real)
-        theirs, channel = (
-            weights @ kinds.to(states.dtype) / (weights.sum(-1, keepdim=True) + 1)
-            for weights in (same, recent)
-        )
-        habits = torch.cat(torch.broadcast_tensors(theirs, theirs[:, :, :1], channel), -1)
-
-        padded = nn.functional.pad(summary * real[..., None], (0, 0, 1, 1))
-        mine = same[:, :, :1]
-        previous, my_last = states[:, :, 1:2] * real[:, :, 1:2, None], mine * (mine.cumsum(-1) == 1) @ states
-        return (
-            self.habits(2 * habits)
-            + self.neighbours(torch.cat([padded[:, :, :-2], padded[:, :, 2:]], -1))
-            + self.anchors(torch.cat([previous, my_last], -1))
-        )
+    return torch.stack(features, -1), together
 
 
 class SecondPass(nn.Module):
@@ -163,7 +121,6 @@ class SecondPass(nn.Module):
         self.summary = nn.Linear(size, size // 4)
         self.peers = nn.Linear(size // 2, size, bias=False)
         self.rivals = nn.Linear(2 * size, size, bias=False)
-        self.surroundings = Surroundings(size) if config.surroundings else None
         self.score = nn.Sequential(nn.GELU(), nn.Linear(size, size // 2), nn.GELU(), nn.Linear(size // 2, 1))
 
     def forward(
@@ -171,7 +128,7 @@ class SecondPass(nn.Module):
     ) -> Tensor:
         """The final (B, N, C) scores."""
         with torch.autocast(states.device.type, enabled=False):
-            features, together, kinds = thread_features(links.float(), speakers, cosine)
+            features, together = thread_features(links.float(), speakers, cosine)
         guess = scores.detach().softmax(-1)
         summary = self.summary(states)
         same = (speakers[..., None] == speakers[..., None, :]).float()
@@ -186,7 +143,4 @@ class SecondPass(nn.Module):
             + self.peers(torch.cat(peers, -1))
             + self.rivals(rivals)
         )
-        if self.surroundings is not None:
-            real = (speakers > 0) & (torch.arange(speakers.shape[2], device=speakers.device) > 0)
-            hidden = hidden + self.surroundings(states, summary, kinds, same, real)
         return (scores + self.score(hidden)[..., 0].float()).masked_fill(speakers == 0, HIDDEN)

@@ -21,7 +21,7 @@ from .reply_data import Log, ReplyCollator, chunks, prepare_log, read_reply_rows
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25, crowds=0.0)
+    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25)
     sources = {split: data.pop(split) for split in ("train", "validation")}
     rows = {split: read_reply_rows(name, split) if name else [] for split, name in sources.items()}
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone, layout="mpc")

@@ -91,7 +91,6 @@ class ReplyCollator(SamplingCollator):
     Args:
         hide_times, hide_mentions: the share of chunks that lose their timestamps, or many of their names.
         small_groups: the share of chunks cut down to a few of their threads.
-        crowds: the share cut down to one thread at a time, favouring those that many people take part in.
     """
 
     def __init__(
@@ -102,13 +101,11 @@ class ReplyCollator(SamplingCollator):
         hide_times: float = 0.15,
         hide_mentions: float = 0.25,
         small_groups: float = 0.25,
-        crowds: float = 0.0,
         seed: int = 0,
     ) -> None:
         super().__init__(seed)
         self.tokenizer, self.config = tokenizer, config
-        self.hide_times, self.hide_mentions = hide_times, hide_mentions
-        self.small_groups, self.crowds = small_groups, crowds
+        self.hide_times, self.hide_mentions, self.small_groups = hide_times, hide_mentions, small_groups
 
     def __call__(self, examples: list[dict[str, Any]]) -> dict[str, Tensor]:
         rows = [self._row(example) for example in examples]
@@ -130,8 +127,8 @@ class ReplyCollator(SamplingCollator):
         first = example["start"]
         if not example["fixed"]:
             rng = self.random_for((example["key"], example["start"]))
-            if (draw := rng.random()) < self.small_groups + self.crowds:
-                kept, first = _few_threads(log, example["start"], example["end"], rng, draw < self.crowds), 0
+            if rng.random() < self.small_groups:
+                kept, first = _few_threads(log, example["start"], example["end"], rng), 0
             cues = self._hide([log.cues[index] for index in kept], rng)
         place = {index: number for number, index in enumerate(kept)}
         labels = torch.zeros(len(kept), window + 1, dtype=torch.long)
@@ -163,7 +160,7 @@ class ReplyCollator(SamplingCollator):
         return cues
 
 
-def _few_threads(log: Log, start: int, end: int, rng: random.Random, crowd: bool) -> list[int]:
+def _few_threads(log: Log, start: int, end: int, rng: random.Random) -> list[int]:
     """The messages of a quieter channel: threads of the chunk, of which only one to three run at a time."""
     members: dict[int, list[int]] = {}
     for index in range(end):
@@ -171,12 +168,8 @@ def _few_threads(log: Log, start: int, end: int, rng: random.Random, crowd: bool
     threads = [
         thread[-_CHUNK:] for thread in members.values() if thread[-1] >= start and log.parents[thread[-1]]
     ]
-
-    def weight(thread: list[int]) -> int:
-        return len({log.cues[index].speaker for index in thread}) ** 3 if crowd else len(thread)
-
-    threads.sort(key=lambda thread: -(rng.random() ** (1 / weight(thread))))
-    at_once = 1 if crowd else rng.choice([1, 1, 2, 3])
+    threads.sort(key=lambda thread: -(rng.random() ** (1 / len(thread))))
+    at_once = rng.choice([1, 1, 2, 3])
     chosen: list[list[int]] = []
     for thread in threads:
         if sum(other[0] < thread[-1] and thread[0] < other[-1] for other in chosen) < at_once:

@@ -9,13 +9,9 @@ from modeling_polar import DialogueTokenizer, ReplyLinker, load_model, metric_pa
 from modeling_polar.metrics.reply_scores import calibration_error, gold_addressees, link_scores
 from modeling_polar.models import reply_tracker
 from modeling_polar.models.mentions import addressed_names, strip_address
-from modeling_polar.models.reply_cues import CueReader
-from modeling_polar.models.reply_echoes import ECHO_FEATURES
-from modeling_polar.models.reply_features import reply_features
 from modeling_polar.models.reply_tracker import ReplyTracker
 from modeling_polar.starters.__main__ import pack
 from modeling_polar.training.evaluation import evaluate as evaluate_task
-from modeling_polar.training.reply_data import ReplyCollator, chunks, prepare_log
 from modeling_polar.training.trainer import train
 
 
@@ -23,7 +19,7 @@ from modeling_polar.training.trainer import train
 def linker(bert):
     torch.manual_seed(0)
     return ReplyLinker.from_backbone(
-        bert, window=6, ranker_size=16, text_size=4, surroundings=True
+        bert, window=6, ranker_size=16, text_size=4
     ), DialogueTokenizer.from_backbone(bert)
 
 
@@ -132,25 +128,6 @@ def test_a_first_name_counts_while_it_is_unique():
     assert addressed_names("Ana, hi", ["Ana Lee", "Bo"]) == ["Ana Lee"]
     assert addressed_names("Ana, hi", ["Ana Lee", "Ana Roy"]) == []
     assert strip_address("@Ana Lee: try it", ["Ana Lee"]) == "try it"
-
-
-def test_a_correction_echoes_the_message_that_it_corrects():
-    texts = ["the infobox looks diffrent", "", "+1 from me", "different*", "+1"]
-    cues = [CueReader().read({"speaker": "ana", "text": text}) for text in texts]
-    echoes = reply_features(cues, 6)["pair_features"][:, :, -ECHO_FEATURES:]
-    assert echoes[3, :, 0].argmax() == 3 and echoes[3, 3, 2] > echoes[3, 3, 3]
-    assert echoes[4, :, 4].tolist() == [0, 0, 1, 0, 0, 0, 0]
-    assert not echoes[1].any()
-
-
-def test_a_crowd_is_the_thread_with_most_speakers(linker):
-    """Two threads take turns: a long one between two people, and a short one among many."""
-    pair = [{"speaker": "ab"[n % 2], "text": "pair"} for n in range(24)]
-    crowd = [{"speaker": f"guest{n}", "text": "crowd"} for n in range(12)]
-    messages = [message for n in range(12) for message in (*pair[2 * n : 2 * n + 2], crowd[n])]
-    rows = [m | {"parents": [0 if m["text"] == "pair" else 2]} for m in messages]
-    collator = ReplyCollator(linker[1], linker[0].config, small_groups=0, crowds=1)
-    assert collator(chunks([prepare_log({"messages": rows}, 6)]))["labels"].shape[1] == len(crowd)
 
 
 def test_measures_on_a_worked_example():
