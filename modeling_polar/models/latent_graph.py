@@ -51,7 +51,10 @@ class ShapeParameter(nn.Module):
         weights = (mask.to(vectors.dtype) / mask.sum(-1, keepdim=True))[:, :, None]
         scores = vectors @ (vectors - (weights * vectors).sum(1, keepdim=True)).transpose(1, 2)
         scores = scores * torch.rsqrt(scores.square() @ weights + 1e-5)
-        return nn.functional.softplus(scores * self.scale() + self.shift()) + 0.1
+        scores = scores * self.scale() + self.shift()
+        if torch.jit.is_tracing():  # the same, but ONNX Runtime's own softplus is not vectorised
+            return scores.maximum((scores.clamp(max=20).exp() + 1).log()) + 0.1
+        return nn.functional.softplus(scores) + 0.1
 
 
 class EntmaxPruning(nn.Module):

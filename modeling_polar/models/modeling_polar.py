@@ -75,8 +75,12 @@ class NodeReader(nn.Module):
         states = layers[-1]
         if self.layer_weights is not None:
             weights = (8 * self.layer_weights()).softmax(0)  # the factor lets them move in a short run
-            normal = [nn.functional.layer_norm(layer, layer.shape[-1:]) for layer in layers[1:]]
-            states = reduce(torch.add, map(torch.mul, normal, weights))
+            size = states.shape[-1]
+            normal = (
+                nn.functional.layer_norm(layer, [size], weight.expand(size).to(layer.dtype))
+                for layer, weight in zip(layers[1:], weights, strict=True)
+            )
+            states = reduce(torch.add, normal)
         return self.project(self.dropout(pooling.to(states.dtype) @ states))
 
 
@@ -85,6 +89,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
 
     config: PolarConfig
     pipeline_class = ConversationalSrlPipeline
+    batch_tokens = 1536  # how many are encoded together when predicting
 
     def __init__(self, config: PolarConfig) -> None:
         super().__init__(config)

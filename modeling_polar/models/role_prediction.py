@@ -11,8 +11,6 @@ from .antecedents import Antecedents
 from .role_windows import Window, encode_window, split_windows
 from .sentences import Frame, Sentences
 
-_BATCH_TOKENS = 1536
-
 
 class Request(NamedTuple):
     """
@@ -130,7 +128,7 @@ def predict_roles(
     ]
     frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
     found: list[list[int]] = [[] for _ in requests]
-    for batch in _batches(work):
+    for batch in _batches(work, model.batch_tokens):
         inputs = [encoding for _, _, encoding in batch]
         dialogues = model.read(**tokenizer.pad(inputs, return_tensors="pt").to(model.device))
         classes = (
@@ -161,14 +159,14 @@ def predict_roles(
 
 
 def _batches(
-    work: list[tuple[int, Window, dict[str, Any]]],
+    work: list[tuple[int, Window, dict[str, Any]]], budget: int
 ) -> Iterator[list[tuple[int, Window, dict[str, Any]]]]:
     """Windows of similar length, up to a budget of tokens."""
     batch: list[tuple[int, Window, dict[str, Any]]] = []
     for item in sorted(work, key=lambda item: len(item[2]["input_ids"])):
         length = len(item[2]["input_ids"])
         if batch and (
-            length * (len(batch) + 1) > _BATCH_TOKENS or length > 1.03 * len(batch[0][2]["input_ids"]) + 3
+            length * (len(batch) + 1) > budget or length > 1.03 * len(batch[0][2]["input_ids"]) + 3
         ):
             yield batch
             batch = []

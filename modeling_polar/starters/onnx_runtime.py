@@ -13,6 +13,9 @@ from transformers.modeling_outputs import BaseModelOutput
 
 from .onnx_export import INPUTS, export_onnx, graph_file, onnxruntime, parts_of
 
+# In int8 the steps between the products weigh more, and they are quickest while a batch fits the cache.
+_BATCH_VALUES = 200_000
+
 
 def use_onnx(model: Any, folder: Path, *, int8: bool) -> None:
     """Make `model` use the graphs under `folder`. It can then predict, but not train."""
@@ -29,6 +32,7 @@ def use_onnx(model: Any, folder: Path, *, int8: bool) -> None:
     model.base_model.encode = encode
     if "tagger" in parts_of(model):
         tagger = _session(folder, "tagger", int8)
+        model.batch_tokens = _BATCH_VALUES // model.config.hidden_size
         model.tagger.forward = lambda *inputs: (*tagger(*inputs), None)[:2]
 
 
