@@ -10,7 +10,10 @@ from transformers import TrainerCallback
 
 @dataclass
 class Job:
-    """A task's part of a run. `notes` go into the log and the card: what was left out, and baselines."""
+    """A task's part of a run. `notes` go into the log and the card: what was left out, and baselines.
+
+    `second_round` is called once the model is trained, for the examples on which training goes on.
+    """
 
     model: Any
     tokenizer: Any
@@ -20,6 +23,7 @@ class Job:
     compute_metrics: Callable[[Any], dict[str, float]] | None = None
     callbacks: list[TrainerCallback] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    second_round: Callable[[], Sequence[Any]] | None = None
 
 
 class SamplingCollator(TrainerCallback):

@@ -11,13 +11,12 @@ from .model_card import write_model_card
 # A run's working files: resumable checkpoints hold pickles, and the recipe may name local paths.
 _NOT_UPLOADED = [
     "checkpoint-*",
-    "_cache/*",
+    "_*",
     "adapter/*",
     "*.bin",
     "*.pt",
     "recipe.json",
     "trainer_state.json",
-    "__pycache__/*",
 ]
 
 

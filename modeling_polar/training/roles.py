@@ -1,5 +1,6 @@
 """The `roles` task: fine-tuning POLar."""
 
+import random
 from typing import Any
 
 from transformers import TrainerCallback
@@ -10,8 +11,10 @@ from tokenization import DialogueTokenizer
 from ..metrics.role_scores import role_metrics
 from ..models import PolarForConversationalSRL
 from .job import Job
+from .pronouns import read_dialogue_rows, without_overlap
 from .recipe import Recipe
 from .role_data import RoleCollator, count_repeated_roles, count_unreachable, read_role_rows, role_examples
+from .self_training import labelled_by
 from .sentence_dialogues import sentence_dialogues
 from .varied_dialogues import varied_dialogues
 
@@ -25,7 +28,7 @@ class AlphaLogger(TrainerCallback):
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0)
+    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, unlabelled=None, exclude=[])
     roles = recipe.model.get("roles", ROLES)
     rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
     if roles == "from-data":
@@ -33,6 +36,9 @@ def prepare(recipe: Recipe) -> Job:
             {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
         )
     held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
+    raw = read_dialogue_rows(data["unlabelled"]) if data["unlabelled"] else []
+    excluded = (row for name in data["exclude"] for row in read_role_rows(name))
+    unseen = without_overlap(raw, [*rows, *held_out, *excluded]) if raw else []
     if data["sentence_dialogues"]:
         rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
     if data["varied_dialogues"]:
@@ -53,6 +59,19 @@ def prepare(recipe: Recipe) -> Job:
         notes.append(
             f"{count} training arguments repeat a role of their frame; span_softmax learns the last."
         )
+
+    def second_round() -> list[dict[str, Any]]:
+        """The model's own labels, and as many of the gold examples."""
+        guessed = labelled_by(model, tokenizer, unseen)
+        notes.append(
+            f"It then trained on {len(guessed)} model-labelled dialogues. Of {len(raw)}, "
+            f"{len(raw) - len(unseen)} overlap labelled data and {len(unseen) - len(guessed)} had no frame."
+        )
+        gold = random.Random(recipe.seed).sample(train, min(len(guessed), len(train))) or train
+        if data["varied_dialogues"]:
+            guessed = varied_dialogues(guessed, 1, recipe.seed)
+        return gold + role_examples(guessed, tokenizer, model.config)
+
     return Job(
         model,
         tokenizer,
@@ -62,4 +81,5 @@ def prepare(recipe: Recipe) -> Job:
         role_metrics,
         [AlphaLogger()],
         notes,
+        second_round if raw else None,
     )

@@ -52,6 +52,12 @@ def train(recipe: Recipe) -> Trainer:
 
     trainer = build_trainer(recipe, job, arguments)
     trainer.train(resume_from_checkpoint=checkpoint)
+    if job.second_round:
+        folder = output / "_second-round"
+        job.train = job.second_round()
+        trainer = _stock_trainer(recipe, job, _arguments(recipe, output_dir=str(folder)), trainer.model)
+        trainer.train(resume_from_checkpoint=_resumable(recipe, folder) if checkpoint else None)
+        trainer.args.output_dir = recipe.output
     metrics = trainer.evaluate() if job.validation else {}
     saved = output if recipe.adapter is None else output / "adapter"
     trainer.save_model(saved)
@@ -96,15 +102,22 @@ class _SaveConfig(TrainerCallback):
 def build_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments) -> Trainer:
     model = job.model
     backbone = model.base_model.backbone
-    callbacks = list(job.callbacks)
     if arguments.bf16 and arguments.device.type == "cpu":
         backbone.set_attn_implementation("eager")  # the fused kernel's bf16 gradient is slow on a CPU
     if recipe.adapter is not None:
         model.config.architectures = [type(model).__name__]
-        callbacks.append(_SaveConfig())
         model = get_peft_model(model, lora_config(model, **recipe.adapter))
     elif recipe.backbone_learning_rate == 0:
         backbone.requires_grad_(False)
+    return _stock_trainer(recipe, job, arguments, model)
+
+
+def _stock_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments, model: Any) -> Trainer:
+    """A Trainer for `model`, which is the job's or its adapter."""
+    backbone = job.model.base_model.backbone
+    callbacks = list(job.callbacks)
+    if recipe.adapter is not None:
+        callbacks.append(_SaveConfig())
     if isinstance(job.collator, SamplingCollator):
         callbacks.append(job.collator)
     if recipe.early_stopping:
@@ -122,7 +135,7 @@ def build_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments) -> Tra
     )
 
 
-def _arguments(recipe: Recipe) -> TrainingArguments:
+def _arguments(recipe: Recipe, **overrides: Any) -> TrainingArguments:
     if recipe.task not in TASKS:
         raise ValueError(f"unknown task {recipe.task!r}; choose from {', '.join(TASKS)}")
     if unknown := sorted(
@@ -141,7 +154,7 @@ def _arguments(recipe: Recipe) -> TrainingArguments:
     if defaults["use_cpu"] and int(os.environ.get("WORLD_SIZE", "1")) > 1:
         defaults["ddp_backend"] = "gloo"
     # The finished model is pushed with its own card, in place of the Trainer's.
-    return TrainingArguments(**defaults | recipe.training | {"push_to_hub": False})
+    return TrainingArguments(**defaults | recipe.training | {"push_to_hub": False} | overrides)
 
 
 def _optimizer(model: Any, backbone: Any, backbone_rate: float | None, arguments: TrainingArguments) -> Any:

@@ -35,7 +35,11 @@ def test_each_kind_of_tagger_exports_for_any_length(bert, tmp_path, setting):
     model = PolarForConversationalSRL.from_backbone(bert, **SMALL_HEAD | setting)
     turns = [{"speaker": index % 2, "words": ["i", "like", "the", "film"]} for index in range(12)]
     inputs = DialogueTokenizer.from_backbone(bert)(turns, return_tensors="pt")
-    options = {"predicates": torch.tensor([[[53, 54], [58, 59]]]), "output_logits": True, "output_graph": True}
+    options = {
+        "predicates": torch.tensor([[[53, 54], [58, 59]]]),
+        "output_logits": True,
+        "output_graph": True,
+    }
     expected = model(**inputs, **options)
     export_onnx(model, tmp_path)
     torch.nn.init.zeros_(model.tagger.classifier.weight)  # only the exported tagger can now be right

@@ -8,7 +8,7 @@ from samples import CHAT, CSRL, DIALOGUES_FILE, ROLES_FILE, ROOT, SMALL_HEAD, qu
 from transformers import AutoModel, pipeline
 
 from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, load_model
-from modeling_polar.training import PronounCollator, read_dialogue_rows
+from modeling_polar.training import PronounCollator, read_dialogue_rows, read_role_rows
 from modeling_polar.training.evaluation import alpha_history, evaluate
 from modeling_polar.training.pronouns import rule_accuracies, without_overlap
 from modeling_polar.training.sentence_dialogues import sentence_dialogues
@@ -151,3 +151,28 @@ def test_sentences_become_dialogues_with_unspoken_participants():
             }
     assert {item[1:] for item in seen if item[0] == "Sell"} == {("ARG0", "<>"), ("ARG1", "it")}
     assert {item[2] for item in seen if item[:2] == ("bought", "ARG0")} == {"I", "<>"}
+
+
+@pytest.mark.parametrize("way", [[], ["adapter=null"]], ids=["adapter", "full"])
+def test_self_training_goes_on_with_new_dialogues_only(bert, tmp_path, way):
+    known = [" ".join(turn["words"]) for turn in read_role_rows(ROLES_FILE)[0]["turns"]]
+    new = [known[0], known[0]]
+    raw = tmp_path / "raw.jsonl"
+    raw.write_text("".join(json.dumps({"conversation": texts}) + "\n" for texts in (known, new)))
+    data = [f"data.unlabelled={raw}", "data.exclude=[]", "data.varied_dialogues=2"]
+    model = ["model.dropout=0", "model.context_size=32", *way]
+    training = ["max_steps=120", "learning_rate=1e-2", "save_strategy=steps", "save_steps=120"]
+    settings = [*SMALL, *data, *model, *(f"training.{setting}" for setting in training)]
+    recipe = quick_recipe("roles-zh.yaml", bert, tmp_path / "run", *settings)
+    train(recipe)
+    card = (tmp_path / "run" / "README.md").read_text()
+    assert "on 1 model-labelled dialogues. Of 2, 1 overlap labelled data" in card
+
+    def weights(folder):
+        return load_model(tmp_path / "run" / folder)[0].tagger.classifier.weight
+
+    final = weights("")
+    assert torch.equal(final, weights("_second-round/checkpoint-120"))
+    assert not torch.equal(final, weights("checkpoint-120"))
+    train(recipe)
+    assert torch.equal(final, weights(""))
