@@ -1,4 +1,4 @@
-# The Chinese role starter, under the small protocol: one pass over nine varied copies.
+# The Chinese role starter, under the small protocol: nine varied copies, then self-training.
 task: roles
 backbone: google-bert/bert-base-chinese
 output: runs/roles-zh
@@ -6,11 +6,16 @@ data:
   train: duconv-small:train
   validation: duconv-small:validation
   varied_dialogues: 9
+  unlabelled: dialogues-zh
+  exclude: ["duconv:test", "newsdialog:test"]
 backbone_options:
   attention_probs_dropout_prob: 0.0
 model:
   layer_mix: true
-  unique_roles: true
+  span_softmax: true
+  context_size: 192
+  graph_size: 192
+  edge_size: 32
   dropout: 0.2
 adapter:
   r: 16
@@ -29,5 +34,7 @@ training:
 card:
   language: zh
   license: apache-2.0
-  data: 270 DuConv dialogues with roles labelled by Xu et al. (2021), Apache-2.0.
+  data: >-
+    270 DuConv dialogues with roles labelled by Xu et al. (2021), and unlabelled ones from Wu et al. (2022),
+    both Apache-2.0.
   limits: It has seen only two-party talk about films and their stars.
