@@ -34,6 +34,10 @@ def write_corpora(folder):
     for name, count in [("duconv.train", 2), ("duconv.dev", 272), ("duconv.test", 2), ("newsdialog.test", 2)]:
         text = "".join(CSRL.replace("7.0|", f"{number}|") for number in range(count))
         (folder / "csrl" / f"{name}.data").write_text(text, "utf-8")
+    (folder / "dialogues").mkdir()
+    (folder / "dialogues" / "duconv.dev.txt").write_text(
+        '{"conversation": ["你 喜欢 吗", "喜欢"]}\n', "utf-8"
+    )
     for split in ("train", "dev", "test"):
         (logs := folder / "irc" / split).mkdir(parents=True)
         (logs / "a.raw.txt").write_text(
