@@ -16,7 +16,6 @@ from .modeling_dialogue import Constant
 _HIDDEN = -1e9
 # Bisection halves an interval shorter than 1, so this many steps reach the precision of fp32.
 _BISECTIONS = 24
-_TRACED_STEPS = 6
 
 
 class GaussianInducer(nn.Module):
@@ -44,6 +43,7 @@ class ShapeParameter(nn.Module):
         self.project = nn.Sequential(nn.Linear(size, edge_size), nn.GELU(), nn.Linear(edge_size, edge_size))
         self.scale = Constant(sign)
         self.shift = Constant(0.5)
+        self.softplus = nn.Softplus()
 
     def forward(self, nodes: Tensor, mask: Tensor) -> Tensor:
         """(F, K, H) to (F, K, K). Each row is standardised over the real nodes."""
@@ -51,10 +51,7 @@ class ShapeParameter(nn.Module):
         weights = (mask.to(vectors.dtype) / mask.sum(-1, keepdim=True))[:, :, None]
         scores = vectors @ (vectors - (weights * vectors).sum(1, keepdim=True)).transpose(1, 2)
         scores = scores * torch.rsqrt(scores.square() @ weights + 1e-5)
-        scores = scores * self.scale() + self.shift()
-        if torch.jit.is_tracing():  # the same, but ONNX Runtime's own softplus is not vectorised
-            return scores.maximum((scores.clamp(max=20).exp() + 1).log()) + 0.1
-        return nn.functional.softplus(scores) + 0.1
+        return self.softplus(scores * self.scale() + self.shift()) + 0.1
 
 
 class EntmaxPruning(nn.Module):
@@ -65,6 +62,7 @@ class EntmaxPruning(nn.Module):
         self.alpha_logit = Constant(0.0)
         # Edges differ by at most 1, which is too little for entmax to prune a short dialogue.
         self.log_sharpness = Constant(math.log(4.0))
+        self.steps: int | None = None  # of Newton's method; by default, until it converges
 
     @property
     def alpha(self) -> Tensor:
@@ -74,12 +72,12 @@ class EntmaxPruning(nn.Module):
         """(F, K, K) edges to rows that sum to one, with exact zeros."""
         scores = (edges * self.log_sharpness().exp()).masked_fill(~mask[:, None], _HIDDEN)
         if not torch.is_grad_enabled():
-            return _entmax_by_newton(scores, self.alpha.to(scores.dtype))
+            return _entmax_by_newton(scores, self.alpha.to(scores.dtype), self.steps)
         pruned: Tensor = entmax_bisect(scores, self.alpha.to(scores.dtype), n_iter=_BISECTIONS)
         return pruned
 
 
-def _entmax_by_newton(scores: Tensor, alpha: Tensor) -> Tensor:
+def _entmax_by_newton(scores: Tensor, alpha: Tensor, steps: int | None = None) -> Tensor:
     """What `entmax_bisect` gives, in a third of its steps but without its gradient.
 
     The threshold is where the p-norm of the scores above it is 1, for p = 1 / (alpha - 1). That norm is
@@ -87,13 +85,12 @@ def _entmax_by_newton(scores: Tensor, alpha: Tensor) -> Tensor:
     """
     power = 1 / (alpha - 1)
     excess = (scores - scores.amax(-1, keepdim=True)) * (alpha - 1) + 1
-    traced = torch.jit.is_tracing()  # an exported graph cannot stop early
-    for _ in range(_TRACED_STEPS if traced else _BISECTIONS):
+    for _ in range(steps or _BISECTIONS):
         excess = excess.relu_()
         slopes = excess.clamp(min=1e-12).log_().mul_(power - 1).exp_() * excess.sign()
         shares = slopes * excess
         total = shares.sum(-1, keepdim=True)
-        if not traced and total.max() < 1 + 1e-4:
+        if steps is None and total.max() < 1 + 1e-4:
             break
         excess = excess - (total - total ** (2 - alpha)).relu() / slopes.sum(-1, keepdim=True)
     return shares / total

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..models.latent_graph import EntmaxPruning, ShapeParameter
 from .rescaling import rescale
 
 try:
@@ -47,12 +48,24 @@ class _Encoder(nn.Module):
         return {f"states_{index}": layer for index, layer in enumerate(states)}
 
 
+class _Softplus(nn.Module):
+    """ONNX Runtime's own softplus is not vectorised."""
+
+    def forward(self, scores: Tensor) -> Tensor:
+        return scores.maximum((scores.clamp(max=20).exp() + 1).log())
+
+
 class _Tagger(nn.Module):
     """`FrameTagger`, with named outputs."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.tagger = copy.deepcopy(model.tagger).eval()
+        for module in self.tagger.modules():
+            if isinstance(module, ShapeParameter):
+                module.set_submodule("softplus", _Softplus())
+            elif isinstance(module, EntmaxPruning):
+                module.steps = 6  # a traced graph cannot stop early
         offset = torch.arange(-2, 3).repeat(2, 1)
         nodes = torch.zeros(2, 5, self.tagger.classifier.in_features)
         self.example = (nodes, offset, offset.abs(), offset.abs(), torch.ones(2, 5, dtype=torch.bool))
