@@ -90,6 +90,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
     config: PolarConfig
     pipeline_class = ConversationalSrlPipeline
     batch_tokens = 1536  # how many are encoded together when predicting
+    map_batches = map  # how those batches are run
 
     def __init__(self, config: PolarConfig) -> None:
         super().__init__(config)

@@ -11,6 +11,8 @@ from .antecedents import Antecedents
 from .role_windows import Window, encode_window, split_windows
 from .sentences import Frame, Sentences
 
+_Work = tuple[int, Window, dict[str, Any]]  # a request's number, one of its windows, and that window's inputs
+
 
 class Request(NamedTuple):
     """
@@ -105,7 +107,6 @@ class _Plan:
         }
 
 
-@torch.inference_mode()
 def predict_roles(
     model: Any,
     tokenizer: Any,
@@ -117,18 +118,14 @@ def predict_roles(
 ) -> list[Prediction]:
     """Label the given predicates, or else the verbs found; `all_predicates` adds nouns and adjectives."""
     work = [
-        (
-            number,
-            window,
-            encode_window(tokenizer, window, model.config),
-        )
+        (number, window, encode_window(tokenizer, window, model.config))
         for number, request in enumerate(requests)
         for window in split_windows(tokenizer, request.turns, model.config.max_tokens)
         if window.nodes[-1] >= request.first
     ]
-    frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
-    found: list[list[int]] = [[] for _ in requests]
-    for batch in _batches(work, model.batch_tokens):
+
+    @torch.inference_mode()
+    def label(batch: list[_Work]) -> list[tuple[int, list[int], dict[tuple[int, int], Frame]]]:
         inputs = [encoding for _, _, encoding in batch]
         dialogues = model.read(**tokenizer.pad(inputs, return_tensors="pt").to(model.device))
         classes = (
@@ -142,13 +139,22 @@ def predict_roles(
         ]
         tables = [torch.tensor([*plan.slots, (-1, -1)], device=model.device) for plan in plans]
         output = model.tag(dialogues, pad_sequence(tables, batch_first=True, padding_value=-1))
-        for (number, _, _), plan, rows, scores in zip(
-            batch, plans, output["arguments"].tolist(), output["scores"].tolist(), strict=True
-        ):
-            found[number] += plan.found
-            frames[number] |= plan.frames(rows, scores)
+        return [
+            (number, plan.found, plan.frames(rows, scores))
+            for (number, _, _), plan, rows, scores in zip(
+                batch, plans, output["arguments"].tolist(), output["scores"].tolist(), strict=True
+            )
+        ]
+
+    frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
+    found: list[list[int]] = [[] for _ in requests]
+    # Longest first, so that batches which run side by side end together.
+    for windows in model.map_batches(label, list(_batches(work, model.batch_tokens))[::-1]):
+        for number, nodes, by_span in windows:
+            found[number] += nodes
+            frames[number] |= by_span
         if progress:
-            progress(len(batch) / len(work))
+            progress(len(windows) / len(work))
     return [
         Prediction(
             [by_span[span] for span in (sorted(by_span) if r.predicates is None else r.predicates)],
@@ -158,11 +164,9 @@ def predict_roles(
     ]
 
 
-def _batches(
-    work: list[tuple[int, Window, dict[str, Any]]], budget: int
-) -> Iterator[list[tuple[int, Window, dict[str, Any]]]]:
+def _batches(work: list[_Work], budget: int) -> Iterator[list[_Work]]:
     """Windows of similar length, up to a budget of tokens."""
-    batch: list[tuple[int, Window, dict[str, Any]]] = []
+    batch: list[_Work] = []
     for item in sorted(work, key=lambda item: len(item[2]["input_ids"])):
         length = len(item[2]["input_ids"])
         if batch and (

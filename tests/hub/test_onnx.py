@@ -1,10 +1,12 @@
 import copy
+import threading
 
 import pytest
 import torch
 from samples import ROLES_FILE, SMALL_HEAD
 
 from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, load_model
+from modeling_polar.models.role_prediction import Request, predict_roles
 from modeling_polar.starters.onnx_export import export_onnx
 from modeling_polar.starters.onnx_runtime import use_onnx
 from modeling_polar.training import RoleCollator, publishing, read_role_rows, role_examples
@@ -48,6 +50,25 @@ def test_each_kind_of_tagger_exports_for_any_length(bert, tmp_path, setting):
     torch.testing.assert_close(
         (output.logits, output.graph), (expected.logits, expected.graph), atol=1e-3, rtol=0
     )
+
+
+def test_batches_that_run_side_by_side_give_the_same_frames(bert, tmp_path, monkeypatch):
+    torch.manual_seed(0)
+    model = PolarForConversationalSRL.from_backbone(bert, outside_penalty=6.0, **SMALL_HEAD)
+    tokenizer = DialogueTokenizer.from_backbone(bert)
+    export_onnx(model, tmp_path)
+    use_onnx(model, tmp_path, int8=True)
+    turns = [{"speaker": index % 2, "words": ["i", "like", "the", "film"]} for index in range(9)]
+    requests = [Request(turns[:count], [(5 * count - 2, 5 * count - 1)]) for count in (5, 1, 9, 3, 7)]
+    expected = predict_roles(model, tokenizer, requests)
+    assert all(prediction.frames[0]["arguments"] for prediction in expected)
+
+    threads, shares = set(), []
+    model.predicate_head.register_forward_hook(lambda *unused: threads.add(threading.current_thread()))
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    assert predict_roles(model, tokenizer, requests, progress=shares.append) == expected
+    assert threads and threading.main_thread() not in threads
+    assert sum(shares) == pytest.approx(1)
 
 
 def test_int8_bears_a_very_large_channel(bert, tmp_path, monkeypatch):
