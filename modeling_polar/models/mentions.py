@@ -120,53 +120,10 @@ def read_mentions(text: str, names: Iterable[str]) -> tuple[dict[str, int], bool
 
 
 COMMON_WORDS = frozenset(
-    [
-        *(
-            "the",
-            "and",
-            "but",
-            "you",
-            "yes",
-            "yeah",
-            "yep",
-            "nope",
-            "not",
-            "now",
-            "how",
-            "what",
-            "who",
-            "why",
-        ),
-        *(
-            "well",
-            "will",
-            "can",
-            "this",
-            "that",
-            "just",
-            "also",
-            "okay",
-            "ok",
-            "hey",
-            "hello",
-            "hi",
-            "thanks",
-        ),
-        *(
-            "sorry",
-            "help",
-            "some",
-            "someone",
-            "anyone",
-            "all",
-            "guys",
-            "hmm",
-            "lol",
-            "btw",
-            "cool",
-            "good",
-            "me",
-        ),
-        *("i", "a", "it", "so", "no", "try", "use", "then", "sure", "right", "note", "error", "question"),
-    ]
+    re.findall(
+        r"\w+",
+        "the and but you yes yeah yep nope not now how what who why well will can this that just also "
+        "okay ok hey hello hi thanks sorry help some someone anyone all guys hmm lol btw cool good me i a "
+        "it so no try use then sure right note error question",
+    )
 )
