@@ -50,9 +50,10 @@ class Benchmark:
         return [statistics.median(times) for times in zip(*passes[1:], strict=True)]
 
     def plain(
-        self, backbone: str, dialogues: Sequence[Any], size: int = 8, **options: Any
+        self, backbone: str, dialogues: Sequence[Any], size: int | None = None, **options: Any
     ) -> list[Callable[[], Any]]:
         """One pass of the plain backbone for each batch of dialogues of similar length."""
+        size = size or (8 if self.device == "cpu" else 64)
         model, tokenizer = (
             AutoModel.from_pretrained(backbone).to(self.device),
             DialogueTokenizer.from_backbone(backbone),
@@ -125,7 +126,9 @@ class Benchmark:
             for window, own in zip(windows, texts, strict=True)
             for text in own
         ]
-        passes = self.plain(MINI_LM, full, CANDIDATES, layout="mpc", max_length=PAPER_TOKENS)
+        passes = self.plain(
+            MINI_LM, full, CANDIDATES if self.device == "cpu" else None, layout="mpc", max_length=PAPER_TOKENS
+        )
         baseline, ours = self.medians(
             partial(run_all, passes), partial(predictor.score_responses, windows, texts)
         )

@@ -8,6 +8,9 @@ import sys
 import tarfile
 from pathlib import Path
 
+import pytest
+import torch
+
 ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "examples" / "recipes"
 ROLES_FILE = str(ROOT / "examples" / "chats" / "roles.jsonl")
@@ -35,6 +38,7 @@ IRC_LOG = (
     "[10:01] <bo> ana: try again\n[10:02] <ana> thanks\n[10:02]  * ana fixed it\n"
 )
 IRC_LINKS = "0 0 -\n1 1 -\n2 2 -\n0 3 -\n3 4 -\n4 5 -\n"
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 def write_irc(folder, name="a"):

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
+from .batching import batches_by_length
 from .configuration_polar import PolarConfig
 from .decoding import Span, decode_spans
 from .frame_tagger import FrameTagger
@@ -262,18 +263,9 @@ def _groups(turns: Tensor, predicates: Tensor) -> Iterator[tuple[Tensor, Tensor,
     start, end = predicates[row, slot].unbind(-1)
     if ((end <= start) | (end > (turns >= 0).sum(1)[row])).any():
         raise ValueError("a predicate lies outside its dialogue's nodes")
-    lengths, order = (
-        ((turns[row] >= 0) & (turns[row] <= turns[row, start, None]))
-        .sum(1)
-        .sort(descending=True, stable=True)
-    )
-    done = 0
-    while done < len(order):
-        length = int(lengths[done])
-        count = min(max(_GROUP_NODES // length, 1), int((lengths[done:] > 0.8 * length - 6).sum()))
-        group = order[done : done + count]
-        yield row[group], slot[group], length
-        done += count
+    lengths = ((turns[row] >= 0) & (turns[row] <= turns[row, start, None])).sum(1).tolist()
+    for group in batches_by_length(lengths, turns.device, _GROUP_NODES, padding=0.2, slack=5):
+        yield row[group], slot[group], lengths[group[0]]
 
 
 def _bio_tags(arguments: Tensor, slots: int, width: int) -> Tensor:

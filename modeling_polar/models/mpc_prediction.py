@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .batching import batches_by_length
 from .mpc_heads import RULED_OUT
 from .mpc_inputs import Encoding, TurnLayout, Window, pad
 
@@ -62,10 +63,9 @@ class MpcPredictor:
     @torch.inference_mode()
     def _logits(self, encodings: Sequence[Encoding]) -> list[Tensor]:
         """Each encoding's logits, computed in batches of similar length."""
-        order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]["input_ids"]))
+        lengths = [len(encoding["input_ids"]) for encoding in encodings]
         logits: dict[int, Tensor] = {}
-        while (done := len(logits)) < len(order):
-            batch = order[done : done + max(BATCH_TOKENS // len(encodings[order[done]]["input_ids"]), 1)]
+        for batch in batches_by_length(lengths, self.model.device, BATCH_TOKENS):
             inputs = {
                 name: tensor.to(self.model.device)
                 for name, tensor in pad([encodings[i] for i in batch]).items()

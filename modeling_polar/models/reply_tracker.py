@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .batching import batches_by_length
 from .reply_cues import CueReader, Cues, is_system
 from .reply_features import reply_features
 
@@ -51,19 +52,12 @@ def pad_messages(tokenizer: Any, encodings: Sequence[Mapping[str, Any]]) -> dict
 def embed_messages(model: Any, tokenizer: Any, encodings: Sequence[Mapping[str, Any]]) -> Tensor:
     """(messages, size) vectors, computed in batches of similar length."""
     vectors = torch.empty(len(encodings), model.config.hidden_size, device=model.device)
-    order = sorted(range(len(encodings)), key=lambda index: -len(encodings[index]["input_ids"]))
-    while order:
-        longest = len(encodings[order[0]]["input_ids"])
-        batch = [
-            i
-            for i in order[: max(_BATCH_TOKENS // longest, 1)]
-            if len(encodings[i]["input_ids"]) >= 0.85 * longest - 1
-        ]
+    lengths = [len(encoding["input_ids"]) for encoding in encodings]
+    for batch in batches_by_length(lengths, model.device, _BATCH_TOKENS, padding=0.15, slack=1):
         inputs = pad_messages(tokenizer, [encodings[index] for index in batch])
         vectors[batch] = model.encoder(
             **{name: value.to(model.device) for name, value in inputs.items()}
         ).float()
-        del order[: len(batch)]
     return vectors
 
 

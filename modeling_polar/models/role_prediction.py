@@ -1,6 +1,6 @@
 """Runs POLar over dialogues of any length, in windows and batches. Spans count a dialogue's nodes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from .antecedents import Antecedents
+from .batching import batches_by_length
 from .role_windows import Window, encode_window, split_windows
 from .sentences import Frame, Sentences
 
@@ -148,8 +149,9 @@ def predict_roles(
 
     frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
     found: list[list[int]] = [[] for _ in requests]
-    # Longest first, so that batches which run side by side end together.
-    for windows in model.map_batches(label, list(_batches(work, model.batch_tokens))[::-1]):
+    lengths = [len(encoding["input_ids"]) for _, _, encoding in work]
+    batches = batches_by_length(lengths, model.device, model.batch_tokens, padding=0.03, slack=3)
+    for windows in model.map_batches(label, [[work[index] for index in batch] for batch in batches]):
         for number, nodes, by_span in windows:
             found[number] += nodes
             frames[number] |= by_span
@@ -162,18 +164,3 @@ def predict_roles(
         )
         for r, by_span, nodes in zip(requests, frames, found, strict=True)
     ]
-
-
-def _batches(work: list[_Work], budget: int) -> Iterator[list[_Work]]:
-    """Windows of similar length, up to a budget of tokens."""
-    batch: list[_Work] = []
-    for item in sorted(work, key=lambda item: len(item[2]["input_ids"])):
-        length = len(item[2]["input_ids"])
-        if batch and (
-            length * (len(batch) + 1) > budget or length > 1.03 * len(batch[0][2]["input_ids"]) + 3
-        ):
-            yield batch
-            batch = []
-        batch.append(item)
-    if batch:
-        yield batch

@@ -24,7 +24,8 @@ class RoleSpans:
 
     def __init__(self, logits: Tensor, taggable: Tensor, continues: Tensor) -> None:
         # Differences of running sums need fp64, which not every accelerator has.
-        logits, taggable, continues = logits.cpu().double(), taggable.cpu(), continues.cpu()
+        device = logits.device if logits.is_cuda else "cpu"
+        logits, taggable, continues = logits.to(device).double(), taggable.to(device), continues.to(device)
         gains = logits[:, :, 1:] - logits[:, :, :1]
         self.begin = gains[:, :, ::2].masked_fill(~taggable[:, :, None], _BARRED)
         self.inside = gains[:, :, 1::2].masked_fill(~(taggable & continues)[:, :, None], _BARRED)
@@ -41,7 +42,8 @@ class RoleSpans:
 
         Of a role's spans the last counts, and one that could not be decoded adds no loss.
         """
-        own = tags.cpu()[:, :, None] - 2 * torch.arange(self.begin.shape[2])
+        device = self.begin.device
+        own = tags.to(device)[:, :, None] - 2 * torch.arange(self.begin.shape[2], device=device)
         last = (own == 1).cumsum(1) == (own == 1).sum(1, keepdim=True)
         gold = ((self.begin * (own == 1) + self.inside * (own == 2)) * last).sum(1)
         return ((self._log_total() - gold) * (gold > _BARRED / 2)).sum().to(tags.device, torch.float32)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import datasets
 import pytest
+import torch
 from fake_hub import fake_hub
 from huggingface_hub import ModelCard
 from probe import CHAT, TASKS, probe
-from samples import ROOT, close, python
+from samples import ROOT, close, needs_gpu, python
 from transformers import AutoConfig, pipeline
 
 import modeling_polar.models
@@ -113,6 +114,20 @@ def test_pipelines_take_lists_generators_and_datasets(name, checkpoints):
     assert sizes == [2, 1] * 3
     with pytest.raises(ValueError, match="message 1 needs"):
         pipe([CHAT[0], {"speaker": "bo"}], **options)
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", TASKS)
+def test_pipelines_run_on_a_gpu(name, checkpoints):
+    task, options = TASKS[name]
+    chats = [CHAT, CHAT * 3]
+
+    def run(**settings):
+        return pipeline(task, str(checkpoints / name), **settings)(chats, batch_size=2, **options)
+
+    assert close(run(device="cuda"), run(device="cpu"))
+    rounded = run(device="cuda", dtype=torch.bfloat16)
+    assert len(rounded) == 2 and json.dumps(rounded, allow_nan=False)
 
 
 def test_shipped_code_imports_only_its_own_folder():

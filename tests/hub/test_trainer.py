@@ -14,6 +14,7 @@ from samples import (
     ROLES_FILE,
     ROOT,
     SMALL_HEAD,
+    needs_gpu,
     python,
     quick_recipe,
     run_script,
@@ -156,6 +157,15 @@ def test_bf16_early_stopping_and_the_best_model(task, tasks, bert, tmp_path):
     assert "| loss |" in (tmp_path / "README.md").read_text() and not list(tmp_path.glob("*.bin"))
 
 
+@needs_gpu
+@pytest.mark.parametrize("task", TASKS)
+def test_a_gpu_trains_the_weights_that_a_cpu_does(task, tasks, bert, tmp_path):
+    runner.train(exact(tasks[task], bert, tmp_path / "cpu", 4, "training.use_cpu=true"))
+    trainer = runner.train(exact(tasks[task], bert, tmp_path / "gpu", 4, "training.use_cpu=false"))
+    assert trainer.model.device.type == "cuda"
+    torch.testing.assert_close(weights(tmp_path / "gpu"), weights(tmp_path / "cpu"), atol=1e-3, rtol=0)
+
+
 def test_two_processes_equal_one(tasks, bert, tmp_path):
     recipes = [exact(task, bert, tmp_path / "two" / name, 2) for name, task in tasks.items()]
     recipes.append(quick_recipe("own-roles.yaml", bert, tmp_path / "adapter", *ROLES))
@@ -185,6 +195,7 @@ def test_two_processes_equal_one(tasks, bert, tmp_path):
         Path(__file__).parent / "several.py",
         tmp_path / "jobs.json",
         PYTHONPATH=str(ROOT / "tests"),
+        CUDA_VISIBLE_DEVICES="",
     )
 
     for name, task in tasks.items():
