@@ -80,18 +80,20 @@ class ReplyLinker(DialoguePreTrainedModel):
             embeddings = self.encoder(input_ids.flatten(0, 1), attention_mask.flatten(0, 1)).unflatten(
                 0, input_ids.shape[:2]
             )
-        length = self.config.window + pair_features.shape[1]
+        window = self.config.window
 
-        def in_front(values: Tensor) -> Tensor:
+        def in_front(values: Tensor, length: int = window + pair_features.shape[1]) -> Tensor:
             return nn.functional.pad(values, (0, 0, length - values.shape[1], 0))
 
-        inputs = (in_front(embeddings), in_front(message_features), pair_features)
-        first, states, cosine = self.first_pass(
-            *(value.to(self.dtype) for value in inputs), candidate_speakers
+        if history is None:
+            history = torch.zeros(len(embeddings), 0, window + 1, device=embeddings.device)
+        logits, first = self.rank(
+            in_front(embeddings).to(self.dtype),
+            in_front(message_features).to(self.dtype),
+            pair_features.to(self.dtype),
+            candidate_speakers,
+            in_front(history, window),
         )
-        links = first.detach().softmax(-1) * (candidate_speakers > 0)
-        links = in_front(links if history is None else torch.cat([history, links], 1))
-        logits = self.second_pass(states, first, links, candidate_speakers, cosine)
         if labels is None:
             return ReplyLinkerOutput(logits=logits, first_logits=first)
         gold = labels > 0
@@ -100,3 +102,11 @@ class ReplyLinker(DialoguePreTrainedModel):
             for scores in (logits, first)
         ]
         return ReplyLinkerOutput(mean_per_example(losses[0] + 0.5 * losses[1], gold.any(-1)), logits, first)
+
+    def rank(
+        self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The final and the first scores, from the inputs of `forward` padded to W earlier messages."""
+        first, states, cosine = self.first_pass(embeddings, own, pairs, speakers)
+        links = torch.cat([history, first.detach().softmax(-1) * (speakers > 0)], 1)
+        return self.second_pass(states, first, links, speakers, cosine), first

@@ -46,7 +46,7 @@ class FirstPass(nn.Module):
             self.text(self.dropout(embeddings) * embeddings.shape[-1] ** 0.5).tanh().chunk(4, -1)
         )
         place = candidates_of(torch.arange(embeddings.shape[1], device=own.device)[None], count)
-        cosine = (embeddings[:, new] @ embeddings.transpose(1, 2)).gather(2, place.expand(len(own), -1, -1))
+        cosine = (embeddings[:, new] @ embeddings.transpose(1, 2)).gather(2, place.expand_as(speakers))
         cosine = cosine * (speakers > 0) * (place != place[:, :, :1])
         same = (speakers[..., None] == speakers[..., None, :]).to(cosine.dtype)
         best = cosine.amax(-1, keepdim=True).expand_as(cosine)
@@ -62,8 +62,18 @@ class FirstPass(nn.Module):
         return self.score(states)[..., 0].float().masked_fill(speakers == 0, HIDDEN), states, cosine
 
 
+class Ancestors(nn.Module):
+    """From the (..., C, C) odds that one candidate replies to another, those of any line of replies."""
+
+    def forward(self, parent: Tensor) -> Tensor:
+        identity = torch.eye(parent.shape[-1], device=parent.device)
+        return torch.linalg.solve_triangular(identity - parent, identity, upper=True, unitriangular=True)
+
+
 @torch.no_grad()
-def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Tensor, Tensor]:
+def thread_features(
+    links: Tensor, speakers: Tensor, cosine: Tensor, ancestors: nn.Module
+) -> tuple[Tensor, Tensor]:
     """What the first pass's (B, window + N, C) link probabilities say about each candidate's thread.
 
     Returns (B, N, C, features), and the (B, N, C, C) probability that two candidates share a thread.
@@ -75,10 +85,8 @@ def thread_features(links: Tensor, speakers: Tensor, cosine: Tensor) -> tuple[Te
     step = back - back[:, None]
     # parent[d, e]: candidate d replies to candidate e. The message's own link is what is being asked.
     parent = rows.gather(3, step.clamp(min=0).expand_as(rows)) * ((step > 0) & (back[:, None] > 0))
-    identity = torch.eye(count, device=links.device)
-    ancestor = torch.linalg.solve_triangular(identity - parent, identity, upper=True, unitriangular=True)
     real = (speakers > 0) & (back > 0)
-    root = ancestor * ((1 - parent.sum(-1)) * real)[:, :, None]
+    root = ancestors(parent) * ((1 - parent.sum(-1)) * real)[:, :, None]
     together = root @ root.transpose(2, 3)
 
     same = (speakers[..., None] == speakers[..., None, :]).float()
@@ -116,6 +124,7 @@ class SecondPass(nn.Module):
     def __init__(self, config: ReplyLinkerConfig) -> None:
         super().__init__()
         size = config.ranker_size
+        self.ancestors = Ancestors()
         self.threads = nn.Linear(_THREAD_FEATURES, size)
         self.own = nn.Linear(size, size, bias=False)
         self.summary = nn.Linear(size, size // 4)
@@ -128,7 +137,7 @@ class SecondPass(nn.Module):
     ) -> Tensor:
         """The final (B, N, C) scores."""
         with torch.autocast(states.device.type, enabled=False):
-            features, together = thread_features(links.float(), speakers, cosine)
+            features, together = thread_features(links.float(), speakers, cosine, self.ancestors)
         guess = scores.detach().softmax(-1)
         summary = self.summary(states)
         same = (speakers[..., None] == speakers[..., None, :]).float()

@@ -90,7 +90,7 @@ class ReplyTracker:
                     results.append(self._attach(message, *next(spoken)))
         return results
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _rank(self, messages: Sequence[Mapping[str, Any]]) -> list[tuple[Cues, list[float], int]]:
         """Each message's cues, its candidates' probabilities, and how many of its tokens went unread."""
         if not messages:

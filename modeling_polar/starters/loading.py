@@ -31,7 +31,7 @@ def load_model(
     Args:
         device: a torch device; by default the CPU.
         task: the pipeline task that the model must be for.
-        int8: run the encoder and POLar's tagger through ONNX Runtime in int8, on the CPU.
+        int8: run the model through ONNX Runtime on the CPU, its large layers in int8.
     """
     path = FOLDER / name if name in STARTERS else Path(name)
     if not path.is_dir() and (path.is_absolute() or len(path.parts) != 2 or str(name).startswith(".")):

@@ -1,4 +1,4 @@
-"""Writes the costly parts of a model as ONNX graphs: its encoder and, for POLar, its frame tagger."""
+"""Writes the costly parts of a model as ONNX graphs: its encoder, and its frame tagger or reply ranker."""
 
 import copy
 import logging
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ..models.latent_graph import EntmaxPruning, ShapeParameter
+from ..models.reply_features import MESSAGE_FEATURES, PAIR_FEATURES
 from .rescaling import rescale
 
 try:
@@ -17,15 +18,20 @@ try:
 except ImportError as error:
     raise ValueError("ONNX and int8 need two more packages: pip install onnx onnxruntime") from error
 
-INPUTS = {"encoder": ("embeddings", "visible"), "tagger": ("nodes", "offset", "turns_back", "voice", "mask")}
+INPUTS = {
+    "encoder": ("embeddings", "visible"),
+    "tagger": ("nodes", "offset", "turns_back", "voice", "mask"),
+    "ranker": ("embeddings", "message_features", "pair_features", "candidate_speakers", "history"),
+}
+_ROUNDED = ("encoder", "tagger")  # the ranker is too small to gain from int8
 
 
 def parts_of(model: Any) -> list[str]:
-    return ["encoder", "tagger"] if hasattr(model, "tagger") else ["encoder"]
+    return ["encoder", *["tagger"] * hasattr(model, "tagger"), *["ranker"] * hasattr(model, "rank")]
 
 
 def graph_file(folder: Path, part: str, *, int8: bool) -> Path:
-    return folder / "onnx" / f"{part}{'_int8' * int8}.onnx"
+    return folder / "onnx" / f"{part}{'_int8' * (int8 and part in _ROUNDED)}.onnx"
 
 
 class _Encoder(nn.Module):
@@ -75,9 +81,47 @@ class _Tagger(nn.Module):
         return {"logits": logits} if edges is None else {"logits": logits, "graph": edges}
 
 
+class _Ancestors(nn.Module):
+    """ONNX solves no equations, so this sums the matrix's powers, doubling their number in each step."""
+
+    def __init__(self, window: int) -> None:
+        super().__init__()
+        self.identity, self.steps = torch.eye(window + 1), (window - 1).bit_length()
+
+    def forward(self, parent: Tensor) -> Tensor:
+        power = parent.clamp(min=1e-12)  # a product of smaller numbers would be denormal, and slow
+        total = self.identity + power
+        for _ in range(self.steps - 1):
+            power = (power @ power).clamp(min=1e-12)
+            total = total + total @ power
+        return total
+
+
+class _Ranker(nn.Module):
+    """`ReplyLinker.rank`, with named outputs."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.linker, window = copy.deepcopy(model).eval(), model.config.window
+        self.linker.second_pass.ancestors = _Ancestors(window)
+        self.example = (
+            torch.zeros(2, window + 3, model.config.hidden_size),
+            torch.zeros(2, window + 3, MESSAGE_FEATURES),
+            torch.zeros(2, 3, window + 1, PAIR_FEATURES),
+            torch.ones(2, 3, window + 1, dtype=torch.long),
+            torch.zeros(2, window, window + 1),
+        )
+
+    def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
+        return dict(zip(("logits", "first_logits"), self.linker.rank(*inputs), strict=True))
+
+
+_GRAPHS = {"encoder": _Encoder, "tagger": _Tagger, "ranker": _Ranker}
+
+
 @torch.no_grad()
 def export_onnx(model: Any, folder: Path) -> None:
-    """Write each part under `folder`, in fp32 and with int8 weights."""
+    """Write each part under `folder`, in fp32 and, except for the ranker, with int8 weights."""
     from onnxruntime.quantization import QuantType, quantize_dynamic  # slow to import
 
     logging.disable(logging.WARNING)
@@ -86,7 +130,9 @@ def export_onnx(model: Any, folder: Path) -> None:
             for part in parts_of(model):
                 full = graph_file(folder, part, int8=False)
                 full.parent.mkdir(parents=True, exist_ok=True)
-                _trace(_Encoder(model) if part == "encoder" else _Tagger(model), INPUTS[part], full)
+                _trace(_GRAPHS[part](model), INPUTS[part], full)
+                if part not in _ROUNDED:
+                    continue
                 # Seven-bit weights: without VNNI, a CPU's sums of eight-bit products overflow.
                 quantize_dynamic(
                     full,
@@ -100,12 +146,14 @@ def export_onnx(model: Any, folder: Path) -> None:
         logging.disable(logging.NOTSET)
 
 
-def _trace(graph: _Encoder | _Tagger, inputs: tuple[str, ...], file: Path) -> None:
+def _trace(graph: Any, inputs: tuple[str, ...], file: Path) -> None:
     outputs = list(graph(*graph.example))
-    axes = {
-        name: dict(enumerate(["batch", "length", "length"][: 3 if name in ("visible", "graph") else 2]))
-        for name in (*inputs, *outputs)
-    }
+    axes = {name: {0: "batch", 1: "length"} for name in (*inputs, *outputs)}
+    for name in axes.keys() & {"visible", "graph"}:
+        axes[name][2] = "length"
+    if "history" in axes:
+        axes["history"] = {0: "batch"}
+        axes["embeddings"] = axes["message_features"] = {0: "batch", 1: "window_and_length"}
     torch.onnx.export(
         graph.eval(),
         graph.example,

@@ -40,6 +40,8 @@ def use_onnx(model: Any, folder: Path, *, int8: bool) -> None:
         model.batch_tokens = _BATCH_VALUES // model.config.hidden_size
         model.map_batches = _side_by_side
         model.tagger.forward = lambda *inputs: (*tagger(*inputs), None)[:2]
+    if "ranker" in parts_of(model):
+        model.rank = _Graph(folder, "ranker", int8)
 
 
 class _Graph:

@@ -3,11 +3,13 @@ import threading
 
 import pytest
 import torch
-from samples import ROLES_FILE, SMALL_HEAD
+from samples import CHAT, ROLES_FILE, SMALL_HEAD, close
 
-from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, load_model
+from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, ReplyLinker, load_model
+from modeling_polar.models.reply_ranker import Ancestors
+from modeling_polar.models.reply_tracker import ReplyTracker
 from modeling_polar.models.role_prediction import Request, predict_roles
-from modeling_polar.starters.onnx_export import export_onnx
+from modeling_polar.starters.onnx_export import _Ancestors, export_onnx
 from modeling_polar.starters.onnx_runtime import use_onnx
 from modeling_polar.training import RoleCollator, publishing, read_role_rows, role_examples
 
@@ -50,6 +52,26 @@ def test_each_kind_of_tagger_exports_for_any_length(bert, tmp_path, setting):
     torch.testing.assert_close(
         (output.logits, output.graph), (expected.logits, expected.graph), atol=1e-3, rtol=0
     )
+
+
+def test_the_exported_reply_linker_agrees_with_torch(bert, tmp_path):
+    torch.manual_seed(0)
+    model = ReplyLinker.from_backbone(bert, window=6, ranker_size=16, text_size=4)
+    tokenizer = DialogueTokenizer.from_backbone(bert)
+    chat = [message | {"id": str(index)} for index, message in enumerate(CHAT * 5)]
+    expected = ReplyTracker(model, tokenizer).link(chat)
+    export_onnx(model, tmp_path)
+    torch.nn.init.zeros_(model.first_pass.score.weight)  # only the exported ranker can now be right
+    use_onnx(model, tmp_path, int8=False)
+    live = ReplyTracker(model, tokenizer)
+    assert close([live.link([message])[0] for message in chat], expected)
+    assert close(ReplyTracker(model, tokenizer).link(chat), expected)
+
+
+@pytest.mark.parametrize("window", [1, 2, 3, 4, 5, 33, 50])
+def test_the_exported_ranker_follows_a_chain_through_the_whole_window(window):
+    chain = torch.ones(window).diag(1)
+    torch.testing.assert_close(_Ancestors(window)(chain)[1:], Ancestors()(chain)[1:])
 
 
 def test_batches_that_run_side_by_side_give_the_same_frames(bert, tmp_path, monkeypatch):
