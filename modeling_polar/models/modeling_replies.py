@@ -63,6 +63,7 @@ class ReplyLinker(DialoguePreTrainedModel):
         attention_mask: Tensor | None = None,
         history: Tensor | None = None,
         labels: Tensor | None = None,
+        soft_labels: Tensor | None = None,
         **unused: Any,
     ) -> ReplyLinkerOutput:
         """
@@ -73,6 +74,7 @@ class ReplyLinker(DialoguePreTrainedModel):
                 (B, up to W + N, tokens).
             history: (B, up to W, C) first-pass probabilities of the messages before the N.
             labels: (B, N, C), 1 on each gold parent. A message with none adds no loss.
+            soft_labels: (B, N, C), a teacher's probabilities for some of those messages, and 0 for the rest.
         """
         if embeddings is None:
             if input_ids is None or attention_mask is None:
@@ -97,11 +99,15 @@ class ReplyLinker(DialoguePreTrainedModel):
         if labels is None:
             return ReplyLinkerOutput(logits=logits, first_logits=first)
         gold = labels > 0
-        losses = [
-            scores.logsumexp(-1) - scores.masked_fill(~gold, HIDDEN).logsumexp(-1)
-            for scores in (logits, first)
-        ]
-        return ReplyLinkerOutput(mean_per_example(losses[0] + 0.5 * losses[1], gold.any(-1)), logits, first)
+        soft = torch.zeros_like(logits) if soft_labels is None else soft_labels
+
+        def losses(scores: Tensor) -> Tensor:
+            scores = scores.log_softmax(-1)
+            by_gold = scores.masked_fill(~gold, HIDDEN).logsumexp(-1)
+            return -torch.where(gold.any(-1), by_gold, (scores * soft).sum(-1))
+
+        loss = mean_per_example(losses(logits) + 0.5 * losses(first), (gold | (soft > 0)).any(-1))
+        return ReplyLinkerOutput(loss, logits, first)
 
     def rank(
         self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor

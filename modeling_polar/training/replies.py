@@ -1,27 +1,23 @@
 """The `replies` task: training a `ReplyLinker`."""
 
-import hashlib
-import json
 from pathlib import Path
-from typing import Any
-
-import torch
-from accelerate import PartialState
-from safetensors.torch import load_file, save_file
-from tqdm.auto import tqdm
 
 from tokenization import DialogueTokenizer
 
 from ..metrics.reply_scores import reply_metrics
 from ..models import ReplyLinker
-from ..models.reply_tracker import embed_messages, tokenize_messages
 from .job import Job
 from .recipe import Recipe
-from .reply_data import Log, ReplyCollator, chunks, prepare_log, read_reply_rows
+from .reply_data import ReplyCollator, chunks, prepare_log, read_reply_rows
+from .reply_teachers import taught
+from .reply_vectors import log_vectors
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25)
+    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25, teachers=[])
+    teachers, output = data.pop("teachers"), Path(recipe.output)
+    if not isinstance(teachers, list):
+        raise ValueError(f"data.teachers must be a list, such as [{teachers}]")
     sources = {split: data.pop(split) for split in ("train", "validation")}
     rows = {split: read_reply_rows(name, split) if name else [] for split, name in sources.items()}
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone, layout="mpc")
@@ -29,9 +25,10 @@ def prepare(recipe: Recipe) -> Job:
         recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model
     )
     window = model.config.window
-    logs = {split: [prepare_log(row, window) for row in part] for split, part in rows.items()}
-    if recipe.adapter is None and recipe.backbone_learning_rate == 0:
-        _embed_once([*logs["train"], *logs["validation"]], model, tokenizer, recipe)
+    logs = {
+        "train": [prepare_log(row, None if teachers else window) for row in rows["train"]],
+        "validation": [prepare_log(row, window) for row in rows["validation"]],
+    }
 
     labelled = sum(bool(message["parents"]) for row in rows["train"] for message in row["messages"])
     usable = sum(
@@ -43,30 +40,14 @@ def prepare(recipe: Recipe) -> Job:
         f"{labelled - usable} of {labelled} labelled training messages are system lines "
         "or answer nothing in their window; they add no loss."
     ]
+    if teachers:
+        logs["train"] = taught(logs["train"], teachers, window, output)
+        count = sum(len(log.guesses) for log in logs["train"])
+        notes.append(f"It also trained on {count} model-labelled messages of the same logs.")
+    if recipe.adapter is None and recipe.backbone_learning_rate == 0:
+        for part in filter(None, logs.values()):
+            for log, vectors in zip(part, log_vectors(part, model, tokenizer, output), strict=True):
+                log.embeddings = vectors
     collator = ReplyCollator(tokenizer, model.config, seed=recipe.seed, **data)
     validation = chunks(logs["validation"], fixed=True) or None
     return Job(model, tokenizer, chunks(logs["train"]), validation, collator, reply_metrics, notes=notes)
-
-
-def _embed_once(logs: list[Log], model: Any, tokenizer: Any, recipe: Recipe) -> None:
-    """A frozen encoder gives each text one vector; they are kept beside the checkpoints for a resumed run."""
-    texts = sorted({cue.text for log in logs for cue in log.cues})
-    source = json.dumps([recipe.backbone, recipe.backbone_options, model.config.max_tokens, texts])
-    # The Trainer deletes old folders named `checkpoint-*`.
-    path = Path(recipe.output) / "_cache" / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.safetensors"
-    if not path.exists():
-        model.to(PartialState().device)
-        parts = [
-            embed_messages(
-                model,
-                tokenizer,
-                tokenize_messages(tokenizer, texts[start : start + 4096], model.config.max_tokens),
-            )
-            for start in tqdm(range(0, len(texts), 4096), desc="Encoding messages")
-        ]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_file({"vectors": torch.cat(parts).cpu()}, path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
-    vectors, place = load_file(path)["vectors"], {text: index for index, text in enumerate(texts)}
-    for log in logs:
-        log.embeddings = vectors[[place[cue.text] for cue in log.cues]]

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from .corpora import builder_rows, corpus_rows, is_corpus
 from .job import SamplingCollator
 
 _CHUNK = 125
+# A thinned log may have lost the parents that a teacher finds likely.
+_MIN_KEPT_ODDS = 0.3
 
 
 def read_reply_rows(name: str, split: str = "test") -> list[Row]:
@@ -44,22 +47,34 @@ def read_reply_rows(name: str, split: str = "test") -> list[Row]:
 
 @dataclass
 class Log:
-    """The spoken messages of a log from a little before its first label, with parents as indices here."""
+    """The spoken messages of a log, with parents as indices here.
+
+    `guesses` has a teacher's probabilities for the candidates of the first messages, which nobody labelled.
+    """
 
     cues: list[Cues]
     parents: list[list[int]]
-    threads: list[int]
+    guesses: Tensor = field(default_factory=lambda: torch.empty(0))
     embeddings: Tensor | None = None
 
+    @cached_property
+    def threads(self) -> list[int]:
+        threads: list[int] = []
+        for number, own in enumerate(self.parents):
+            threads.append(threads[own[0]] if own and own[0] < number else number)
+        return threads
 
-def prepare_log(row: Row, window: int) -> Log:
+
+def first_labelled(parents: Sequence[Sequence[int]]) -> int:
+    return next((index for index, own in enumerate(parents) if own), len(parents))
+
+
+def prepare_log(row: Row, lead_in: int | None) -> Log:
+    """The log from `lead_in` messages before its first label, or all of it."""
     reader = CueReader()
     spoken = [index for index, message in enumerate(row["messages"]) if not is_system(message)]
-    start = max(
-        next((n for n, index in enumerate(spoken) if row["messages"][index]["parents"]), len(spoken))
-        - window,
-        0,
-    )
+    first = first_labelled([row["messages"][index]["parents"] for index in spoken])
+    start = 0 if lead_in is None else max(first - lead_in, 0)
     for index in spoken[:start]:
         reader.remember(row["messages"][index]["speaker"])
     cues = [reader.read(row["messages"][index]) for index in spoken[start:]]
@@ -67,10 +82,7 @@ def prepare_log(row: Row, window: int) -> Log:
     parents = [
         [place[parent] for parent in row["messages"][index]["parents"] if parent in place] for index in place
     ]
-    threads: list[int] = []
-    for number, own in enumerate(parents):
-        threads.append(threads[own[0]] if own and own[0] < number else number)
-    return Log(cues, parents, threads)
+    return Log(cues, parents)
 
 
 def chunks(logs: Sequence[Log], *, fixed: bool = False) -> list[dict[str, Any]]:
@@ -130,12 +142,6 @@ class ReplyCollator(SamplingCollator):
             if rng.random() < self.small_groups:
                 kept, first = _few_threads(log, example["start"], example["end"], rng), 0
             cues = self._hide([log.cues[index] for index in kept], rng)
-        place = {index: number for number, index in enumerate(kept)}
-        labels = torch.zeros(len(kept), window + 1, dtype=torch.long)
-        for index, number in place.items():
-            for parent in log.parents[index] if index >= first else ():
-                if parent in place and number - place[parent] <= window:
-                    labels[number, number - place[parent]] = 1
         row: dict[str, Any] = {
             name: torch.from_numpy(value) for name, value in reply_features(cues, window).items()
         }
@@ -144,7 +150,7 @@ class ReplyCollator(SamplingCollator):
             if log.embeddings is None
             else {"embeddings": log.embeddings[kept]}
         )
-        return row | text | {"labels": labels}
+        return row | text | _targets(log, kept, first, window)
 
     def _hide(self, cues: list[Cues], rng: random.Random) -> list[Cues]:
         if rng.random() < self.hide_times:
@@ -158,6 +164,23 @@ class ReplyCollator(SamplingCollator):
                 cue._replace(mentions={}, stranger=False) if rng.random() < share else cue for cue in cues
             ]
         return cues
+
+
+def _targets(log: Log, kept: list[int], first: int, window: int) -> dict[str, Tensor]:
+    """The gold and the teachers' labels of the `kept` messages from `first` on, among those messages."""
+    candidates = np.arange(len(kept))[:, None] - np.arange(window + 1)
+    parents = np.where(candidates >= 0, np.array(kept)[candidates.clip(0)], -1)
+    labels, soft = np.zeros(parents.shape, np.int64), np.zeros(parents.shape, np.float32)
+    guesses = log.guesses.numpy()
+    for number, index in enumerate(kept):
+        if index >= max(first, len(guesses)):
+            labels[number] = (parents[number, :, None] == np.array(log.parents[index])).any(1)
+        elif index >= first:
+            back = index - parents[number]
+            odds = guesses[index, back.clip(max=window)] * (parents[number] >= 0) * (back <= window)
+            if odds.sum() >= _MIN_KEPT_ODDS:
+                soft[number] = odds / odds.sum()
+    return {"labels": torch.from_numpy(labels), "soft_labels": torch.from_numpy(soft)}
 
 
 def _few_threads(log: Log, start: int, end: int, rng: random.Random) -> list[int]:

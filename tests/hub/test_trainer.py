@@ -69,7 +69,7 @@ def tasks(tmp_path_factory):
             [],
         ),
         "replies": (
-            "replies-en.yaml",
+            "replies.yaml",
             [f"data.train={irc}", f"data.validation={irc}", "model.window=4"],
             ["model.dropout=0.0"],
         ),
