@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 RECIPE_VERSION = 1
+_TEACHER = "_teacher-"
 
 
 @dataclass
@@ -44,6 +45,27 @@ class Recipe:
     @property
     def seed(self) -> int:
         return int(self.training.get("seed", 42))
+
+    @property
+    def cache(self) -> Path:
+        """A folder that a run shares with its teachers. The Trainer would delete one named `checkpoint-*`."""
+        output = Path(self.output)
+        return (output.parent if output.name.startswith(_TEACHER) else output) / "_cache"
+
+    def teachers(self) -> list["Recipe"]:
+        """For each of `data.teacher_seeds`, the same run with that seed and no teachers, in a subfolder."""
+        seeds = self.data.get("teacher_seeds") or []
+        if not isinstance(seeds, list) or not all(isinstance(seed, int) for seed in seeds):
+            raise ValueError(f"data.teacher_seeds is {seeds!r}; give a list of whole numbers, such as [1, 2]")
+        return [
+            dataclasses.replace(
+                self,
+                output=str(Path(self.output) / f"{_TEACHER}{seed}"),
+                data=self.data | {"teacher_seeds": []},
+                training=self.training | {"seed": seed, "push_to_hub": False},
+            )
+            for seed in seeds
+        ]
 
     def data_options(self, **defaults: Any) -> dict[str, Any]:
         """`data` filled up with a task's defaults. A key that the task does not know is an error."""

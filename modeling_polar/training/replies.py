@@ -1,7 +1,5 @@
 """The `replies` task: training a `ReplyLinker`."""
 
-from pathlib import Path
-
 from tokenization import DialogueTokenizer
 
 from ..metrics.reply_scores import reply_metrics
@@ -14,10 +12,9 @@ from .reply_vectors import log_vectors
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25, teachers=[])
-    teachers, output = data.pop("teachers"), Path(recipe.output)
-    if not isinstance(teachers, list):
-        raise ValueError(f"data.teachers must be a list, such as [{teachers}]")
+    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25, teacher_seeds=[])
+    del data["teacher_seeds"]
+    teachers = [teacher.output for teacher in recipe.teachers()]
     sources = {split: data.pop(split) for split in ("train", "validation")}
     rows = {split: read_reply_rows(name, split) if name else [] for split, name in sources.items()}
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone, layout="mpc")
@@ -41,12 +38,12 @@ def prepare(recipe: Recipe) -> Job:
         "or answer nothing in their window; they add no loss."
     ]
     if teachers:
-        logs["train"] = taught(logs["train"], teachers, window, output)
+        logs["train"] = taught(logs["train"], teachers, recipe.cache)
         count = sum(len(log.guesses) for log in logs["train"])
         notes.append(f"It also trained on {count} model-labelled messages of the same logs.")
     if recipe.adapter is None and recipe.backbone_learning_rate == 0:
         for part in filter(None, logs.values()):
-            for log, vectors in zip(part, log_vectors(part, model, tokenizer, output), strict=True):
+            for log, vectors in zip(part, log_vectors(part, model, tokenizer, recipe.cache), strict=True):
                 log.embeddings = vectors
     collator = ReplyCollator(tokenizer, model.config, seed=recipe.seed, **data)
     validation = chunks(logs["validation"], fixed=True) or None

@@ -17,17 +17,15 @@ from .reply_vectors import log_vectors
 _PART = 256
 
 
-def taught(logs: Sequence[Log], teachers: Sequence[str], window: int, output: Path) -> list[Log]:
+def taught(logs: Sequence[Log], teachers: Sequence[str], cache: Path) -> list[Log]:
     """`logs`, with the teachers' mean probabilities as `guesses`, and their likeliest parents."""
-    models = [load_model(name, task="reply-linking") for name in teachers]
-    for name, (model, _) in zip(teachers, models, strict=True):
-        if model.config.window != window:
-            raise ValueError(f"the teacher {name} has a window of {model.config.window}, not {window}")
-    guesses = [torch.zeros(first_labelled(log.parents), window + 1) for log in logs]
-    for name, (model, tokenizer) in zip(teachers, models, strict=True):
-        vectors = log_vectors(logs, model, tokenizer, output)
-        for index, log in enumerate(tqdm(logs, desc=f"Labelling with {name}")):
-            guesses[index] += _probabilities(model, log, vectors[index]) / len(teachers)
+    odds: list[list[Tensor]] = []
+    for name in teachers:
+        model, tokenizer = load_model(name)
+        vectors = log_vectors(logs, model, tokenizer, cache)
+        progress = tqdm(logs, desc=f"Labelling with {name}")
+        odds.append([_probabilities(model, *pair) for pair in zip(progress, vectors, strict=True)])
+    guesses = [torch.stack(own).mean(0) for own in zip(*odds, strict=True)]
     return [
         replace(
             log,

@@ -18,14 +18,13 @@ from .reply_data import Log
 _PART = 4096
 
 
-def log_vectors(logs: Sequence[Log], model: Any, tokenizer: Any, output: Path) -> list[Tensor]:
+def log_vectors(logs: Sequence[Log], model: Any, tokenizer: Any, cache: Path) -> list[Tensor]:
     """The (messages, size) vectors of each log. Models with the same encoder share one file."""
     texts = sorted({cue.text for log in logs for cue in log.cues})
     source = hashlib.sha256(json.dumps([model.config.max_tokens, texts]).encode())
     for weight in model.encoder.parameters():
         source.update(weight.detach().cpu().numpy().tobytes())
-    # The Trainer deletes old folders named `checkpoint-*`.
-    path = output / "_cache" / f"{source.hexdigest()[:16]}.safetensors"
+    path = cache / f"{source.hexdigest()[:16]}.safetensors"
     if not path.exists():
         model.to(PartialState().device)
         parts = [

@@ -36,6 +36,8 @@ def train(recipe: Recipe) -> Trainer:
     arguments = _arguments(recipe)
     if recipe.training.get("push_to_hub"):
         check_token()
+    for teacher in recipe.teachers():
+        train(teacher)
     set_seed(recipe.seed)
     with arguments.main_process_first():
         job = import_module(f".{TASKS[recipe.task]}", __package__).prepare(recipe)

@@ -69,8 +69,8 @@ def tasks(tmp_path_factory):
             [],
         ),
         "replies": (
-            "replies.yaml",
-            [f"data.train={irc}", f"data.validation={irc}", "model.window=4"],
+            "replies-en.yaml",
+            [f"data.train={irc}", f"data.validation={irc}", "model.window=4", "data.teacher_seeds=[]"],
             ["model.dropout=0.0"],
         ),
     }
@@ -169,6 +169,8 @@ def test_a_gpu_trains_the_weights_that_a_cpu_does(task, tasks, bert, tmp_path):
 def test_two_processes_equal_one(tasks, bert, tmp_path):
     recipes = [exact(task, bert, tmp_path / "two" / name, 2) for name, task in tasks.items()]
     recipes.append(quick_recipe("own-roles.yaml", bert, tmp_path / "adapter", *ROLES))
+    name, data, _ = tasks["replies"]
+    recipes.append(quick_recipe(name, bert, tmp_path / "taught", *data, "data.teacher_seeds=[1]"))
     loop = [
         "examples/run_roles_no_trainer.py",
         "--backbone",
@@ -205,7 +207,7 @@ def test_two_processes_equal_one(tasks, bert, tmp_path):
         )
         # Most tasks have three validation examples, which two processes cannot share evenly.
         assert (tmp_path / "two" / name / "examples.txt").read_text() == str(len(single.eval_dataset))
-    assert load_model(tmp_path / "adapter") and load_model(tmp_path / "loop")
+    assert all(load_model(tmp_path / name) for name in ("adapter", "taught", "loop"))
 
 
 @pytest.mark.parametrize(

@@ -150,10 +150,11 @@ def test_it_learns_a_log_and_packs_as_a_starter(bert, way, tmp_path):
         f"data.validation={data}",
         "training.max_steps=40",
         "model.window=4",
+        "data.teacher_seeds=[]",
         *way,
     ]
     write_irc(data / "train"), write_irc(data / "dev")
-    train(quick_recipe("replies.yaml", bert, tmp_path / "run", *settings))
+    train(quick_recipe("replies-en.yaml", bert, tmp_path / "run", *settings))
     assert len(list(tmp_path.glob("run/_cache/*"))) == (0 if way else 1)
     pack(tmp_path / "run", tmp_path / "starter")
     scores, _ = evaluate_task("replies", str(data), str(tmp_path / "starter"))

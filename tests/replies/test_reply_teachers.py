@@ -2,10 +2,9 @@ import pytest
 import torch
 from samples import CHAT, IRC_LOG, quick_recipe, write_irc
 
-from modeling_polar import DialogueTokenizer, ReplyLinker
+from modeling_polar import DialogueTokenizer, ReplyLinker, load_model
 from modeling_polar.models.reply_features import reply_features
 from modeling_polar.training import reply_teachers
-from modeling_polar.training.evaluation import evaluate
 from modeling_polar.training.reply_data import Log, _targets, prepare_log
 from modeling_polar.training.reply_vectors import log_vectors
 from modeling_polar.training.trainer import train
@@ -27,16 +26,14 @@ def test_teachers_label_in_parts_what_they_would_whole(teachers, tmp_path, monke
     messages = [message | {"parents": [0] * (index >= 17)} for index, message in enumerate(CHAT * 5)]
     log = prepare_log({"messages": messages}, None)
     monkeypatch.setattr(reply_teachers, "_PART", 3)
-    (labelled,) = reply_teachers.taught([log], list(models), 4, tmp_path)
+    (labelled,) = reply_teachers.taught([log], list(models), tmp_path / "cache")
 
     inputs = {name: torch.from_numpy(value)[None] for name, value in reply_features(log.cues, 4).items()}
-    (vectors,) = log_vectors([log], next(iter(models.values())), tokenizer, tmp_path)
+    (vectors,) = log_vectors([log], next(iter(models.values())), tokenizer, tmp_path / "cache")
     odds = sum(model(**inputs, embeddings=vectors[None]).logits[0].softmax(-1) for model in models.values())
     torch.testing.assert_close(labelled.guesses, odds[:17] / 2, atol=1e-4, rtol=0)
     assert labelled.parents == [[index - int(odds[index].argmax())] for index in range(17)] + [[0]] * 3
-    assert len(list(tmp_path.glob("_cache/*"))) == 1
-    with pytest.raises(ValueError, match="a window of 4, not 5"):
-        reply_teachers.taught([log], list(models), 5, tmp_path)
+    assert len(list(tmp_path.glob("cache/*"))) == 1
 
 
 def test_labels_follow_the_messages_that_a_thinned_log_keeps():
@@ -47,18 +44,29 @@ def test_labels_follow_the_messages_that_a_thinned_log_keeps():
     torch.testing.assert_close(targets["soft_labels"], expected)
 
 
-def test_a_student_learns_from_its_teacher_alone(bert, tmp_path):
-    gold = write_irc(write_irc(tmp_path / "gold" / "train").parent)
-    (raw := tmp_path / "raw" / "train").mkdir(parents=True)
-    (raw / "a.raw.txt").write_text(IRC_LOG)
-    (raw / "a.annotation.txt").write_text("")
-    settings = ["data.validation=null", "training.max_steps=60", "model.window=4"]
-    train(quick_recipe("replies.yaml", bert, tmp_path / "teacher", *settings, f"data.train={gold}"))
+def test_soft_labels_teach_as_gold_ones_do(teachers):
+    model = next(iter(teachers[0].values()))
+    log = prepare_log({"messages": [message | {"parents": []} for message in CHAT]}, None)
+    inputs = {name: torch.from_numpy(value)[None] for name, value in reply_features(log.cues, 4).items()}
+    inputs["embeddings"] = torch.randn(1, 4, model.config.hidden_size)
+    one, other = (torch.eye(5)[None, backs] for backs in ([0, 1, 0, 3], [0, 0, 2, 1]))
+    soft = model(**inputs, labels=0 * one, soft_labels=0.75 * one + 0.25 * other).loss
+    gold = [model(**inputs, labels=labels).loss for labels in (one, other)]
+    torch.testing.assert_close(soft, 0.75 * gold[0] + 0.25 * gold[1])
 
-    settings += [f"data.train={raw.parent}", "training.seed=1"]
-    with pytest.raises(ValueError, match="must be a list"):
-        train(quick_recipe("replies-en.yaml", bert, tmp_path / "run", *settings, "data.teachers=a"))
-    settings.append(f"data.teachers=[{tmp_path / 'teacher'}]")
-    train(quick_recipe("replies-en.yaml", bert, tmp_path / "run", *settings))
-    assert "on 5 model-labelled messages" in (tmp_path / "run" / "README.md").read_text()
-    assert evaluate("replies", str(gold), str(tmp_path / "run"))[0]["link_f1"] == 100
+
+def test_a_run_trains_its_teachers_and_learns_from_them(bert, tmp_path):
+    logs = write_irc(tmp_path / "irc" / "train")
+    (logs / "b.raw.txt").write_text(IRC_LOG)
+    (logs / "b.annotation.txt").write_text("")
+    settings = [f"data.train={logs.parent}", "data.validation=null", "model.window=4"]
+    run = tmp_path / "run"
+    trainer = train(quick_recipe("replies-en.yaml", bert, run, *settings, "data.teacher_seeds=[3, 4]"))
+    assert "on 5 model-labelled messages" in (run / "README.md").read_text()
+    taught = trainer.data_collator([example | {"fixed": True} for example in trainer.train_dataset])
+    torch.testing.assert_close(taught["soft_labels"].sum(-1), torch.tensor([[0.0] * 5, [1.0] * 5]))
+    first, second = (load_model(run / f"_teacher-{seed}")[0].first_pass.score.weight for seed in (3, 4))
+    assert not torch.equal(first, second)
+    assert list(run.rglob("_cache")) == [run / "_cache"]
+    with pytest.raises(ValueError, match="a list of whole numbers"):
+        train(quick_recipe("replies-en.yaml", bert, run, *settings, "data.teacher_seeds=3"))
