@@ -24,5 +24,7 @@ training:
 card:
   language: en
   license: cc-by-4.0
-  data: Ubuntu IRC logs with reply links labelled by Kummerfeld et al. (2019), CC BY 4.0.
+  data: >-
+    Ubuntu IRC logs with reply links labelled by Kummerfeld et al. (2019), CC BY 4.0, and model-labelled links
+    for the rest of the same logs.
   limits: It has seen only English technical support chat, and looks 50 messages back.
