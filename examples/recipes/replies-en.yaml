@@ -7,15 +7,18 @@ data:
   train: irc:train
   validation: irc:validation
   teacher_seeds: [1, 2, 42]
+  teacher_settings:  # they have a third of the messages
+    model: {dropout: 0.5}
+    training: {num_train_epochs: 14, per_device_train_batch_size: 1, learning_rate: 3e-3}
 model:
   ranker_size: 96
   text_size: 24
-  dropout: 0.5
+  dropout: 0.35
 training:
-  num_train_epochs: 14
-  per_device_train_batch_size: 1
+  num_train_epochs: 12
+  per_device_train_batch_size: 2
   per_device_eval_batch_size: 1
-  learning_rate: 3e-3
+  learning_rate: 4e-3
   weight_decay: 0.05
   warmup_steps: 0.03
   logging_steps: 100

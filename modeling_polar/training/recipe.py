@@ -53,16 +53,25 @@ class Recipe:
         return (output.parent if output.name.startswith(_TEACHER) else output) / "_cache"
 
     def teachers(self) -> list["Recipe"]:
-        """For each of `data.teacher_seeds`, the same run with that seed and no teachers, in a subfolder."""
-        seeds = self.data.get("teacher_seeds") or []
+        """For each of `data.teacher_seeds`, this run with that seed and `data.teacher_settings` on top."""
+        seeds, changes = self.data.get("teacher_seeds") or [], self.data.get("teacher_settings") or {}
         if not isinstance(seeds, list) or not all(isinstance(seed, int) for seed in seeds):
             raise ValueError(f"data.teacher_seeds is {seeds!r}; give a list of whole numbers, such as [1, 2]")
+        if not isinstance(changes, dict) or not all(
+            key in ("model", "training") and isinstance(value, dict) for key, value in changes.items()
+        ):
+            raise ValueError("data.teacher_settings holds changes to `model` and to `training`")
+        if seeds and "window" in changes.get("model", {}):
+            raise ValueError(
+                "data.teacher_settings cannot change the window: teachers rank the same candidates"
+            )
         return [
             dataclasses.replace(
                 self,
                 output=str(Path(self.output) / f"{_TEACHER}{seed}"),
                 data=self.data | {"teacher_seeds": []},
-                training=self.training | {"seed": seed, "push_to_hub": False},
+                model=self.model | changes.get("model", {}),
+                training=self.training | changes.get("training", {}) | {"seed": seed, "push_to_hub": False},
             )
             for seed in seeds
         ]

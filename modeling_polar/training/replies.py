@@ -12,8 +12,10 @@ from .reply_vectors import log_vectors
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(hide_times=0.15, hide_mentions=0.25, small_groups=0.25, teacher_seeds=[])
-    del data["teacher_seeds"]
+    data = recipe.data_options(
+        hide_times=0.15, hide_mentions=0.25, small_groups=0.25, teacher_seeds=[], teacher_settings={}
+    )
+    del data["teacher_seeds"], data["teacher_settings"]
     teachers = [teacher.output for teacher in recipe.teachers()]
     sources = {split: data.pop(split) for split in ("train", "validation")}
     rows = {split: read_reply_rows(name, split) if name else [] for split, name in sources.items()}

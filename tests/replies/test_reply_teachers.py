@@ -65,8 +65,20 @@ def test_a_run_trains_its_teachers_and_learns_from_them(bert, tmp_path):
     assert "on 5 model-labelled messages" in (run / "README.md").read_text()
     taught = trainer.data_collator([example | {"fixed": True} for example in trainer.train_dataset])
     torch.testing.assert_close(taught["soft_labels"].sum(-1), torch.tensor([[0.0] * 5, [1.0] * 5]))
-    first, second = (load_model(run / f"_teacher-{seed}")[0].first_pass.score.weight for seed in (3, 4))
-    assert not torch.equal(first, second)
+    first, second = (load_model(run / f"_teacher-{seed}")[0] for seed in (3, 4))
+    assert not torch.equal(first.first_pass.score.weight, second.first_pass.score.weight)
+    assert (first.config.dropout, trainer.model.config.dropout) == (0.5, 0.35)
     assert list(run.rglob("_cache")) == [run / "_cache"]
-    with pytest.raises(ValueError, match="a list of whole numbers"):
-        train(quick_recipe("replies-en.yaml", bert, run, *settings, "data.teacher_seeds=3"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("seeds=3", "a list of whole numbers"),
+        ("settings.dropout=0.1", "changes to `model` and to `training`"),
+        ("settings.model.window=9", "cannot change the window"),
+    ],
+)
+def test_mistakes_about_teachers_are_named(setting, cause, bert, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        train(quick_recipe("replies-en.yaml", bert, tmp_path, f"data.teacher_{setting}"))
