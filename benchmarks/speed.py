@@ -98,12 +98,16 @@ class Benchmark:
         passes = self.plain(BERT_BASE, windows, **options)
         baseline, ours = self.medians(partial(run_all, passes), lambda: list(new_stream().extend(log)))
 
-        stream = new_stream()
-        pushes = [partial(stream.push, message) for message in log[: 350 * self.scale]]
-        slow, quick = (
-            1000 * float(np.percentile([self.seconds(work) for work in works][warm_up:], 95))
-            for works, warm_up in ((self.plain(BERT_BASE, windows, 1, **options), 2), (pushes, 50))
-        )
+        def latency(works: Sequence[Callable[[], Any]], warm_up: int) -> float:
+            return 1000 * float(np.percentile([self.seconds(work) for work in works][warm_up:], 95))
+
+        def pushes() -> list[Callable[[], Any]]:
+            stream = new_stream()
+            return [partial(stream.push, message) for message in log[: 350 * self.scale]]
+
+        singles = self.plain(BERT_BASE, windows, 1, **options)
+        turns = [(latency(singles, 2), latency(pushes(), 50)) for _ in range(self.repeats)]
+        slow, quick = map(statistics.median, zip(*turns, strict=True))
         return {
             "replies_batch": rates(len(log) / ours, len(windows) / baseline, "messages/s"),
             "replies_stream": {
