@@ -150,7 +150,11 @@ def predict_roles(
     frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
     found: list[list[int]] = [[] for _ in requests]
     lengths = [len(encoding["input_ids"]) for _, _, encoding in work]
-    batches = batches_by_length(lengths, model.device, model.batch_tokens, padding=0.03, slack=3)
+    # Largest first, so that batches which run side by side end at about the same time.
+    batches = sorted(
+        batches_by_length(lengths, model.device, model.batch_tokens, padding=0.03, slack=3),
+        key=lambda batch: -len(batch) * lengths[batch[0]],
+    )
     for windows in model.map_batches(label, [[work[index] for index in batch] for batch in batches]):
         for number, nodes, by_span in windows:
             found[number] += nodes
