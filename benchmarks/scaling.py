@@ -2,7 +2,8 @@
 
     POLAR_DATA=... python benchmarks/scaling.py [--roles] [--json]
 
-Each ratio compares the same messages, met early and late, so that it shows only what the past costs.
+Each ratio compares the same messages, met early and late, so that it shows only what the past costs. A young
+and an old stream take turns at the pushes, as a machine's speed drifts while the old one fills.
 """
 
 import argparse
@@ -30,10 +31,14 @@ def seconds(results: Iterator[Any]) -> float:
     return time.process_time() - start
 
 
-def probe(stream: Stream, chat: list[dict[str, Any]]) -> tuple[float, float]:
-    """The median milliseconds of a push, and the megabytes that the process then holds."""
-    latency = statistics.median(seconds(map(stream.push, [message])) for message in chat[:PROBES])
-    return 1000 * latency, psutil.Process().memory_info().rss / 1e6
+def latencies(streams: list[Stream], messages: list[dict[str, Any]]) -> list[float]:
+    """Each stream's median milliseconds for a push."""
+    times = [[seconds(map(stream.push, [message])) for stream in streams] for message in messages]
+    return [1000 * statistics.median(own) for own in zip(*times, strict=True)]
+
+
+def megabytes() -> float:
+    return psutil.Process().memory_info().rss / 1e6
 
 
 def row(small: float, large: float, unit: str) -> dict[str, Any]:
@@ -48,17 +53,19 @@ def main() -> None:
     new_stream = partial(Stream, only=None if args.roles else "replies", language="en", int8=True)
     chat, filler = list(chain(*irc_logs("test"))), cycle(chain(*irc_logs("validation")))
 
-    stream = new_stream()
-    seconds(stream.extend(islice(filler, EARLY)))
-    early = probe(stream, chat)
-    between = LATE - EARLY - PROBES
-    seconds(stream.extend(tqdm(islice(filler, between), "Filling the stream", between)))
-    late = probe(stream, chat)
+    young, old = new_stream(), new_stream()
+    opening = list(islice(filler, EARLY))
+    for stream in (young, old):
+        seconds(stream.extend(opening))
+    memory = [megabytes()]
+    seconds(old.extend(tqdm(islice(filler, LATE - EARLY), "Filling the stream", LATE - EARLY)))
+    memory.append(megabytes())
+    early, late = latencies([young, old], chat[:PROBES])
     short, long = (seconds(new_stream().extend(chat[:1000] * copies)) for copies in (1, 10))
 
     results = {
-        "stream_latency": row(early[0], late[0], f"ms at message {EARLY:,} and {LATE:,}"),
-        "stream_memory": row(early[1], late[1], f"MB at message {EARLY:,} and {LATE:,}"),
+        "stream_latency": row(early, late, f"ms at message {EARLY:,} and {LATE:,}"),
+        "stream_memory": row(memory[0], memory[1], f"MB at message {EARLY:,} and {LATE:,}"),
         "tenfold_log": row(short, long, "s for 1,000 and 10,000 messages"),
     }
     if args.json:
