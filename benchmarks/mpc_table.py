@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from modeling_polar import load_model
+from modeling_polar.evaluation.mpc import evaluate_mpc
 from modeling_polar.metrics.mpc_scores import intervals, percentages
-from modeling_polar.training.mpc_evaluation import evaluate_mpc
 from modeling_polar.training.recipe import Recipe, load_recipe
 from modeling_polar.training.trainer import train
 

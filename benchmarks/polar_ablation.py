@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from modeling_polar import load_model
+from modeling_polar.evaluation.roles import evaluate_roles
+from modeling_polar.evaluation.scoring import alpha_history
 from modeling_polar.metrics.counts import f1_scores
 from modeling_polar.metrics.role_scores import csrl_counts
 from modeling_polar.training import read_role_rows
-from modeling_polar.training.evaluation import alpha_history
 from modeling_polar.training.recipe import load_recipe
-from modeling_polar.training.role_evaluation import evaluate_roles
 from modeling_polar.training.trainer import train
 from modeling_polar.views.plots import plot_analyses
 

@@ -23,7 +23,7 @@ from transformers import AutoModel
 from datasets_scripts.role_rows import turn_starts
 from modeling_polar import DialogueTokenizer, MpcBertForResponseSelection, Stream, load_model
 from modeling_polar.models.mpc_prediction import MpcPredictor
-from modeling_polar.models.role_prediction import Request, predict_roles
+from modeling_polar.models.polar_prediction import Request, predict_roles
 from modeling_polar.training.corpora import corpus_rows
 
 BERT_BASE = "google-bert/bert-base-uncased"

@@ -3,13 +3,16 @@
 Names are imported on first use, so reading a chat does not load torch.
 """
 
+import sys
+
 from ._lazy import lazy_names
+from ._moved import MovedModules
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "modeling_polar.analysis": ["Stream", "analyze"],
-    "modeling_polar.starters": ["ModelError", "load_model"],
+    "modeling_polar.runtime": ["ModelError", "load_model"],
     "modeling_polar.chats": ["ChatError", "ChatWarning", "Message", "read_chat"],
     "modeling_polar.models": [
         "CoDiaBertConfig",
@@ -30,6 +33,7 @@ _HOMES = {
     "tokenization": ["DialogueTokenizer"],
 }
 __all__, __getattr__ = lazy_names(__name__, _HOMES)
+sys.meta_path.append(MovedModules())
 
 
 def __dir__() -> list[str]:

@@ -1,9 +1,14 @@
-"""Tiny random backbones, saved as folders, that stand in for pretrained ones."""
+"""Tiny random backbones that stand in for pretrained ones, and the `polar` command run in this process."""
 
+import io
 import os
 import string
+import sys
+import warnings
 
 import pytest
+
+from modeling_polar.cli import main
 
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
 
@@ -81,3 +86,17 @@ def bert(backbones):
 @pytest.fixture(scope="session", params=["bert", "xlm-roberta", "modernbert"])
 def backbone(backbones, request):
     return backbones[request.param]
+
+
+@pytest.fixture
+def polar(monkeypatch, capsys):
+    """Runs the command here, and returns its exit status, standard output and standard error."""
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["polar", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with warnings.catch_warnings(), pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..models.mentions import addressed_names
+from ..models.text_mentions import addressed_names
 
 
 def for_bot(

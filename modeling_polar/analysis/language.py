@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..models.words import HAN
+from ..models.text_words import HAN
 
 UNKNOWN = "unknown"
 _NOISE = re.compile(r"\S*[/\\_=]\S*|[@#]\w+")

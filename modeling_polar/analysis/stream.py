@@ -12,9 +12,9 @@ from typing import Any
 
 from ..chats import ChatError, ChatWarning, Message, to_message
 from ..models.pipeline_roles import RoleContext
+from ..models.polar_prediction import predict_roles
 from ..models.reply_tracker import ReplyTracker
-from ..models.role_prediction import predict_roles
-from ..starters import load_model
+from ..runtime import load_model
 from .bots import for_bot
 from .channel import Channel
 from .language import UNKNOWN

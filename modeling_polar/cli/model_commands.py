@@ -59,7 +59,7 @@ def evaluate(
     if predictions and not predictions.parent.is_dir():
         raise ValueError(f"{predictions}: its folder does not exist")
     quiet_loading()
-    from ..training.evaluation import alpha_history, evaluate
+    from ..evaluation.scoring import alpha_history, evaluate
 
     with progress("Evaluating") as advance:
         scores, lines = evaluate(
@@ -86,7 +86,7 @@ def export(
 ) -> None:
     """Write a checkpoint that loads without this library."""
     quiet_loading()
-    from ..training import publishing
+    from ..hub import publishing
 
     publishing.export(model, folder, onnx=onnx)
     print(f"Wrote {folder}", file=sys.stderr)

@@ -10,8 +10,8 @@ from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
 
 from .configuration_mpc import MpcBertConfig
-from .gift import GIFT_ATTENTION, GiftScales
 from .modeling_dialogue import DialogueEncoder, DialoguePreTrainedModel
+from .mpc_gift import GIFT_ATTENTION, GiftScales
 from .mpc_heads import first_tokens, take
 
 # Our heads that BERT's own checkpoints have weights for, by prefix.

@@ -13,14 +13,14 @@ import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
-from .batching import batches_by_length
 from .configuration_polar import PolarConfig
-from .decoding import Span, decode_spans
-from .frame_tagger import FrameTagger
 from .modeling_codiabert import CoDiaBertModel
 from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel
 from .pipeline_roles import ConversationalSrlPipeline
-from .role_spans import RoleSpans
+from .polar_decoding import Span, decode_spans
+from .polar_frame_tagger import FrameTagger
+from .polar_spans import RoleSpans
+from .text_batching import batches_by_length
 
 # Frames are tagged in groups of similar length with at most this many nodes, to bound padding and memory.
 _GROUP_NODES = 2048

@@ -6,9 +6,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .batching import batches_by_length
 from .mpc_heads import RULED_OUT
 from .mpc_inputs import Encoding, TurnLayout, Window, pad
+from .text_batching import batches_by_length
 
 Ranking = list[tuple[Any, float]]  # speakers and their probabilities, best first
 

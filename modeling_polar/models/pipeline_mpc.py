@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from transformers.utils import logging
 
-from .mentions import addressed_names, strip_address
 from .mpc_inputs import Window
 from .mpc_prediction import MpcPredictor
 from .pipeline_conversation import Conversation, ConversationPipeline
+from .text_mentions import addressed_names, strip_address
 
 logger = logging.get_logger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from .mentions import strip_address
 from .pipeline_conversation import Conversation, ConversationPipeline
-from .role_prediction import Frame, Request, predict_roles
-from .words import FIRST_PERSON, SECOND_PERSON, split_words
+from .polar_prediction import Frame, Request, predict_roles
+from .text_mentions import strip_address
+from .text_words import FIRST_PERSON, SECOND_PERSON, split_words
 
 _PREPOSITIONS = frozenset(
     ["to", "for", "with", "at", "from", "by", "about", "给", "跟", "对", "向", "和", "为"]

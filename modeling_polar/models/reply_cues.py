@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
-from .mentions import ADDRESSED, COMMON_WORDS, addressed_names, read_mentions
-from .words import HAN
+from .text_mentions import ADDRESSED, COMMON_WORDS, addressed_names, read_mentions
+from .text_words import HAN
 
 MAX_WORDS = 20
 _REMEMBERED_NAMES = 200

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .mentions import ADDRESSED
 from .reply_cues import MAX_WORDS, TRAITS, Cues
+from .text_mentions import ADDRESSED
 
 PAIR_FEATURES = 62
 MESSAGE_FEATURES = TRAITS + 3

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .batching import batches_by_length
 from .reply_cues import CueReader, Cues, is_system
 from .reply_features import reply_features
+from .text_batching import batches_by_length
 
 # How many messages back a platform's reply still finds its parent's speaker and thread.
 MEMORY = 20_000

@@ -1,5 +1,5 @@
-"""The trained models that ship with the package, and the loading of any model by name."""
+"""The trained models that ship with the package. `runtime` loads them."""
 
-from .loading import STARTERS, ModelError, load_model
+from .._lazy import lazy_names
 
-__all__ = ["STARTERS", "ModelError", "load_model"]
+__all__, __getattr__ = lazy_names(__name__, {"..runtime": ["STARTERS", "ModelError", "load_model"]})

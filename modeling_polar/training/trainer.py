@@ -12,11 +12,11 @@ import torch
 from peft import get_peft_model
 from transformers import EarlyStoppingCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
 
-from ..starters import load_model
+from ..hub.model_card import write_model_card
+from ..hub.publishing import check_token, push
+from ..runtime import load_model
 from .adapters import lora_config
 from .job import Job, SamplingCollator
-from .model_card import write_model_card
-from .publishing import check_token, push
 from .recipe import Recipe
 
 # Each module has `prepare(recipe) -> Job`.
@@ -24,10 +24,10 @@ TASKS = {
     "roles": "roles",
     "pronouns": "pronouns",
     "replies": "replies",
-    "mpc-pretraining": "mpc_pretraining",
-    "addressee": "mpc_tasks",
-    "speaker": "mpc_tasks",
-    "response": "mpc_tasks",
+    "mpc-pretraining": "mpc.pretraining",
+    "addressee": "mpc.finetuning",
+    "speaker": "mpc.finetuning",
+    "response": "mpc.finetuning",
 }
 
 

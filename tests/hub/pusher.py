@@ -7,7 +7,7 @@ from samples import run_script
 from transformers import Trainer, TrainingArguments, pipeline
 
 from modeling_polar import load_model
-from modeling_polar.training import publishing
+from modeling_polar.hub import publishing
 
 checkpoints, scratch = map(Path, sys.argv[1:])
 for folder in checkpoints.iterdir():

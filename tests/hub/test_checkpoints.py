@@ -16,7 +16,7 @@ from transformers import AutoConfig, pipeline
 
 import modeling_polar.models
 from modeling_polar import ModelError, load_model
-from modeling_polar.training import publishing
+from modeling_polar.hub import publishing
 
 HERE = Path(__file__).parent
 STORED = ROOT / "tests" / "fixtures" / "format-1"

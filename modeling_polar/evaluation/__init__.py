@@ -1,0 +1,1 @@
+"""`polar evaluate`: a module per task, each with the simple rule that its model is measured against."""

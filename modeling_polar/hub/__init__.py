@@ -1,0 +1,1 @@
+"""Export, push, model cards and the conversion of other people's checkpoints."""

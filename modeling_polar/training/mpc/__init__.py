@@ -1,0 +1,1 @@
+"""MPC-BERT's pre-training, and its addressee, speaker and response tasks."""

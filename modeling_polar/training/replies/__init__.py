@@ -1,0 +1,5 @@
+"""The `replies` task: training a `ReplyLinker`."""
+
+from ..._lazy import lazy_names
+
+__all__, __getattr__ = lazy_names(__name__, {".job": ["prepare"]})

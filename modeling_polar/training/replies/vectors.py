@@ -1,0 +1,42 @@
+"""Message vectors of a frozen encoder, computed once and kept beside the checkpoints for a resumed run."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import PartialState
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from ...models.reply_tracker import embed_messages, tokenize_messages
+from .data import Log
+
+_PART = 4096
+
+
+def log_vectors(logs: Sequence[Log], model: Any, tokenizer: Any, cache: Path) -> list[Tensor]:
+    """The (messages, size) vectors of each log. Models with the same encoder share one file."""
+    texts = sorted({cue.text for log in logs for cue in log.cues})
+    source = hashlib.sha256(json.dumps([model.config.max_tokens, texts]).encode())
+    for weight in model.encoder.parameters():
+        source.update(weight.detach().cpu().numpy().tobytes())
+    path = cache / f"{source.hexdigest()[:16]}.safetensors"
+    if not path.exists():
+        model.to(PartialState().device)
+        parts = [
+            embed_messages(
+                model,
+                tokenizer,
+                tokenize_messages(tokenizer, texts[start : start + _PART], model.config.max_tokens),
+            )
+            for start in tqdm(range(0, len(texts), _PART), desc="Encoding messages")
+        ]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_file({"vectors": torch.cat(parts).cpu()}, path.with_suffix(".part"))
+        path.with_suffix(".part").replace(path)
+    vectors, place = load_file(path)["vectors"], {text: index for index, text in enumerate(texts)}
+    return [vectors[[place[cue.text] for cue in log.cues]] for log in logs]

@@ -1,0 +1,85 @@
+"""The `roles` task: fine-tuning POLar."""
+
+import random
+from typing import Any
+
+from transformers import TrainerCallback
+
+from datasets_scripts.csrl import ROLES
+from tokenization import DialogueTokenizer
+
+from ...metrics.role_scores import role_metrics
+from ...models import PolarForConversationalSRL
+from ..job import Job
+from ..pronouns.job import read_dialogue_rows, without_overlap
+from ..recipe import Recipe
+from .data import RoleCollator, count_repeated_roles, count_unreachable, read_role_rows, role_examples
+from .self_training import labelled_by
+from .sentence_dialogues import sentence_dialogues
+from .varied_dialogues import varied_dialogues
+
+
+class AlphaLogger(TrainerCallback):
+    """Adds the graph's learned alpha to each entry of the Trainer's log history."""
+
+    def on_log(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+        if state.log_history and model.alpha is not None:
+            state.log_history[-1]["alpha"] = model.alpha
+
+
+def prepare(recipe: Recipe) -> Job:
+    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, unlabelled=None, exclude=[])
+    roles = recipe.model.get("roles", ROLES)
+    rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
+    if roles == "from-data":
+        roles = sorted(
+            {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
+        )
+    held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
+    raw = read_dialogue_rows(data["unlabelled"]) if data["unlabelled"] else []
+    excluded = (row for name in data["exclude"] for row in read_role_rows(name))
+    unseen = without_overlap(raw, [*rows, *held_out, *excluded]) if raw else []
+    if data["sentence_dialogues"]:
+        rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
+    if data["varied_dialogues"]:
+        rows = varied_dialogues(rows, data["varied_dialogues"], recipe.seed)
+
+    tokenizer = DialogueTokenizer.from_backbone(recipe.backbone)
+    model = PolarForConversationalSRL.from_backbone(
+        recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model | {"roles": roles}
+    )
+    train, validation = (role_examples(part, tokenizer, model.config) for part in (rows, held_out))
+    notes = [
+        f"{count} gold arguments of the {name} data lie beyond max_tokens or outside the role set; "
+        "they count as misses."
+        for name, examples in (("training", train), ("validation", validation))
+        if (count := count_unreachable(examples))
+    ]
+    if model.config.span_softmax and (count := count_repeated_roles(train)):
+        notes.append(
+            f"{count} training arguments repeat a role of their frame; span_softmax learns the last."
+        )
+
+    def second_round() -> list[dict[str, Any]]:
+        """The model's own labels, and as many of the gold examples."""
+        guessed = labelled_by(model, tokenizer, unseen)
+        notes.append(
+            f"It then trained on {len(guessed)} model-labelled dialogues. Of {len(raw)}, "
+            f"{len(raw) - len(unseen)} overlap labelled data and {len(unseen) - len(guessed)} had no frame."
+        )
+        gold = random.Random(recipe.seed).sample(train, min(len(guessed), len(train))) or train
+        if data["varied_dialogues"]:
+            guessed = varied_dialogues(guessed, 1, recipe.seed)
+        return gold + role_examples(guessed, tokenizer, model.config)
+
+    return Job(
+        model,
+        tokenizer,
+        train,
+        validation or None,
+        RoleCollator(tokenizer),
+        role_metrics,
+        [AlphaLogger()],
+        notes,
+        second_round if raw else None,
+    )

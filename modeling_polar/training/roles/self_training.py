@@ -1,0 +1,24 @@
+"""Self-training for roles: a trained model labels raw dialogues, and then learns from them too."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tqdm.auto import tqdm
+
+from datasets_scripts.corpus import Row
+
+from ...models.polar_prediction import Request, predict_roles
+
+
+def labelled_by(model: Any, tokenizer: Any, rows: Sequence[Row]) -> list[Row]:
+    """`rows` with the frames that `model` finds. Those in which it finds none are left out."""
+    requests = [Request(row["turns"]) for row in rows]
+    with tqdm(total=len(rows), desc="Labelling dialogues") as bar:
+        results = predict_roles(
+            model.eval(), tokenizer, requests, progress=lambda share: bar.update(int(share * len(rows) + 0.5))
+        )
+    return [
+        row | {"frames": [frame | {"sense": ""} for frame in result.frames]}
+        for row, result in zip(rows, results, strict=True)
+        if result.frames
+    ]
