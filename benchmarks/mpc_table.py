@@ -18,6 +18,7 @@ from modeling_polar.evaluation.mpc import evaluate_mpc
 from modeling_polar.metrics.mpc_scores import intervals, percentages
 from modeling_polar.training.recipe import Recipe, load_recipe
 from modeling_polar.training.trainer import train
+from modeling_polar.views import atomic_write
 
 RECIPES = Path(__file__).parents[1] / "examples/recipes/mpc/small"
 # Each system's pre-training, and the model settings of its fine-tuning.
@@ -81,8 +82,8 @@ class Table:
 
 def _write(path: Path, value: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.with_suffix(".part").write_text(json.dumps(value))
-    path.with_suffix(".part").replace(path)
+    with atomic_write(path) as file:
+        json.dump(value, file)
 
 
 def _cell(scores: dict[str, Any], measure: str) -> str:

@@ -9,5 +9,19 @@ from .irc import Irc
 from .irc_threads import IrcThreads
 from .molweni import Molweni
 from .ouchi import Ouchi
+from .rows import ConversationRow, LogRow, RoleRow
 
-__all__ = ["CorpusError", "Csrl", "Dialogues", "Ewt", "Hu", "Irc", "IrcThreads", "Molweni", "Ouchi"]
+__all__ = [
+    "ConversationRow",
+    "CorpusError",
+    "Csrl",
+    "Dialogues",
+    "Ewt",
+    "Hu",
+    "Irc",
+    "IrcThreads",
+    "LogRow",
+    "Molweni",
+    "Ouchi",
+    "RoleRow",
+]

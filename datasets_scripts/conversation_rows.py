@@ -3,14 +3,15 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from datasets import Features, List, Value
 
-from .corpus import CorpusBuilder, CorpusError, Row
+from .corpus import CorpusBuilder, CorpusError
+from .rows import ConversationTurn
 
 SPLIT_NAMES = {"train": ("train",), "validation": ("dev", "valid", "validation"), "test": ("test",)}
 _LEADING_WORD = re.compile(r"\s*(@)?([^\s:,;>]+)\s*([:,;>]+(?!/)|-+\s)?\s*")
@@ -47,12 +48,12 @@ class ConversationBuilder(CorpusBuilder):
         return next(filter(Path.is_file, paths), None)
 
 
-def address_turns(messages: Sequence[Row], parents: Sequence[int]) -> list[Row]:
+def address_turns(messages: Sequence[Mapping[str, Any]], parents: Sequence[int]) -> list[ConversationTurn]:
     """Turns from messages and their parents (-1 for none).
 
     A turn addresses the first other speaker up its chain of parents, and replies to that speaker's message.
     """
-    turns: list[Row] = []
+    turns: list[ConversationTurn] = []
     for message, parent in zip(messages, parents, strict=True):
         if parent >= 0 and turns[parent]["speaker"] == message["speaker"]:
             parent = turns[parent]["reply_to"]
@@ -68,13 +69,13 @@ def address_turns(messages: Sequence[Row], parents: Sequence[int]) -> list[Row]:
     return turns
 
 
-def select_turns(turns: Sequence[Row], indices: Sequence[int]) -> list[Row]:
+def select_turns(turns: Sequence[ConversationTurn], indices: Sequence[int]) -> list[ConversationTurn]:
     """Some of the turns, with `reply_to` renumbered; -1 where the parent is not among them."""
     places = {index: place for place, index in enumerate(indices)}
     return [{**turns[index], "reply_to": places.get(turns[index]["reply_to"], -1)} for index in indices]
 
 
-def last_turns(turns: Sequence[Row], count: int) -> list[Row]:
+def last_turns(turns: Sequence[ConversationTurn], count: int) -> list[ConversationTurn]:
     return select_turns(turns, range(len(turns))[-count:])
 
 

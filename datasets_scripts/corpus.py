@@ -98,7 +98,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         """The splits on offer: with a `data_dir`, those whose files are there."""
         raise NotImplementedError
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[Mapping[str, Any]]:
         """The rows of one split, with no cache in between."""
         raise NotImplementedError
 
@@ -130,5 +130,5 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
             raise CorpusError(f"{self.folder}: holds no file of this corpus")
         return [datasets.SplitGenerator(name=split, gen_kwargs={"split": split}) for split in splits]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
         yield from enumerate(self.rows(split))

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from datasets.utils import logging
 
-from .corpus import CorpusBuilder, CorpusError, Row, Source, read_tree, verify
+from .corpus import CorpusBuilder, CorpusError, Source, read_tree, verify
 from .role_rows import ROLE_FEATURES
+from .rows import RoleArgument, RoleFrame, RoleRow
 
 logger = logging.get_logger("datasets.polar")
 
@@ -39,7 +40,7 @@ class Ewt(CorpusBuilder):
     def splits(self) -> list[str]:
         return [split for split in CHECKSUMS if _listing(split) in self._files]
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[RoleRow]:
         documents = self.documents(split)
         if not self.folder:
             verify(
@@ -105,13 +106,13 @@ def _blocks(content: bytes) -> list[list[str]]:
     return [block.split("\n") for block in re.split(r"\n\s*\n", content.decode().strip())]
 
 
-def _frames(table: list[list[str]]) -> Iterator[Row]:
+def _frames(table: list[list[str]]) -> Iterator[RoleFrame]:
     """Each column from the ninth on brackets the spans of one predicate, as in `(ARG1*`, `*`, `*)`."""
     for column in range(8, len(table[0])):
-        spans: list[Row] = []
+        spans: list[RoleArgument] = []
         for node, columns in enumerate(table, _FIRST_WORD):
             if columns[column].startswith("("):
-                spans.append({"role": columns[column].strip("(*)"), "start": node})
+                spans.append({"role": columns[column].strip("(*)"), "start": node, "end": node + 1})
             if columns[column].endswith(")"):
                 spans[-1]["end"] = node + 1
         for verb in [span for span in spans if span["role"] == "V"][:1]:

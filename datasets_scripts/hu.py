@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .conversation_rows import SPLIT_NAMES, ConversationBuilder, field
-from .corpus import CorpusError, Row, numbered_lines
+from .corpus import CorpusError, numbered_lines
+from .rows import ConversationRow, ConversationTurn
 
 
 class Hu(ConversationBuilder):
@@ -16,7 +17,7 @@ class Hu(ConversationBuilder):
             raise CorpusError("the Hu corpus has no download: give `data_dir`, or put it in $POLAR_DATA/hu")
         return [split for split in SPLIT_NAMES if self.split_file(split)]
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[ConversationRow]:
         if not (path := self.split_file(split)):
             raise CorpusError(f"{self.folder}: no {split} split")
         for number, line in numbered_lines(path):
@@ -29,7 +30,7 @@ class Hu(ConversationBuilder):
             yield {"id": str(number), "thread": str(number), "turns": turns}
 
 
-def _turns(record: Any) -> list[Row]:
+def _turns(record: Any) -> list[ConversationTurn]:
     texts = [*field(record, "context", list, str), field(record, "answer", str)]
     speakers = [*field(record, "ctx_spk", list, int), field(record, "ans_spk", int)]
     addressees = [*field(record, "ctx_adr", list, int), field(record, "ans_adr", int)]

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from datasets import Features, List, Value
 
-from .corpus import CorpusBuilder, CorpusError, Row, Source, read_tree, verify
+from .corpus import CorpusBuilder, CorpusError, Source, read_tree, verify
+from .rows import LogMessage, LogRow
 
 SOURCE = Source("jkkummerfeld/irc-disentanglement", "82ed04f9627a45d0d6f2ec3c8683c88eb408a0d5")
 CHECKSUMS = {
@@ -49,7 +50,7 @@ class Irc(CorpusBuilder):
     def splits(self) -> list[str]:
         return [split for split in _FOLDERS if self.logs(split)]
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[LogRow]:
         logs = self.logs(split)
         if not self.folder:
             verify(
@@ -97,7 +98,7 @@ class Irc(CorpusBuilder):
         return {name.removeprefix("data/"): content for name, content in files.items()}
 
 
-def _message(line: str) -> Row:
+def _message(line: str) -> LogMessage:
     match = _LINE.fullmatch(line.rstrip())
     assert match  # every part of the pattern is optional
     speaker = (match["nick"] or match["actor"] or match["notifier"]) if match["time"] else None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from .conversation_rows import ConversationBuilder, address_turns, select_turns, strip_names
-from .corpus import Row
 from .irc import Irc
+from .rows import ConversationRow, LogMessage
 
 MAX_TURNS = 7
 MIN_SPEAKERS = 3
@@ -23,13 +23,13 @@ class IrcThreads(ConversationBuilder):
     def splits(self) -> list[str]:
         return self._logs.splits()
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[ConversationRow]:
         for log in self._logs.rows(split):
             messages = log["messages"]
             self.dropped["system lines"] += sum(bool(m["parents"]) and not m["speaker"] for m in messages)
             nicks = {message["speaker"].lower() for message in messages if message["speaker"]}
             for lines, parents in _threads(messages):
-                names = {messages[line]["speaker"].lower() for line in lines}
+                names = {str(messages[line]["speaker"]).lower() for line in lines}
                 bare = [
                     {**messages[line], "text": strip_names(messages[line]["text"], names, nicks)}
                     for line in lines
@@ -54,7 +54,7 @@ class IrcThreads(ConversationBuilder):
         return Irc(data_dir=self.config.data_dir)
 
 
-def _threads(messages: list[Row]) -> Iterator[tuple[list[int], list[int]]]:
+def _threads(messages: list[LogMessage]) -> Iterator[tuple[list[int], list[int]]]:
     """Each thread's line numbers, and for each of them its parent's place in the thread or -1."""
     parent_of = {
         line: max((p for p in message["parents"] if p < line and messages[p]["speaker"]), default=-1)

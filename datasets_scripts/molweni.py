@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .conversation_rows import SPLIT_NAMES, ConversationBuilder, address_turns, field, read_json, strip_names
-from .corpus import CorpusError, Row, Source
+from .corpus import CorpusError, Source
+from .rows import ConversationRow, ConversationTurn
 
 SOURCE = Source("HIT-SCIR/Molweni", "2eb681d7e610ee3fda4ab3b4cc364554bd17ee67")
 FILES = {
@@ -24,7 +25,7 @@ class Molweni(ConversationBuilder):
     def splits(self) -> list[str]:
         return [split for split in SPLIT_NAMES if self.split_file(split)] if self.folder else list(FILES)
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[ConversationRow]:
         if split not in self.splits():
             raise CorpusError(f"{self.folder or 'Molweni'}: no {split} split")
         path = self.split_file(split) or SOURCE.file(*FILES[split])
@@ -37,7 +38,7 @@ class Molweni(ConversationBuilder):
                 raise CorpusError(f"{path}, dialogue {number}: {error}") from error
             yield {"id": str(dialogue.get("id", number)), "thread": str(number), "turns": turns}
 
-    def _turns(self, dialogue: Any) -> list[Row]:
+    def _turns(self, dialogue: Any) -> list[ConversationTurn]:
         if not (units := field(dialogue, "edus", list, dict)):
             raise ValueError("`edus` is empty")
         names = {field(unit, "speaker", str).lower() for unit in units}

@@ -8,7 +8,8 @@ from typing import Any
 import datasets
 
 from .conversation_rows import SPLIT_NAMES, ConversationBuilder, read_json
-from .corpus import CorpusError, Row
+from .corpus import CorpusError
+from .rows import ConversationRow, ConversationTurn
 
 
 class Ouchi(ConversationBuilder):
@@ -20,13 +21,13 @@ class Ouchi(ConversationBuilder):
     def splits(self) -> list[str]:
         return list(self._conversations)
 
-    def rows(self, split: str) -> Iterator[Row]:
+    def rows(self, split: str) -> Iterator[ConversationRow]:
         for number, conversation in enumerate(self._conversations[split], 1):
             if not (isinstance(conversation, list) and conversation and all(map(_is_turn, conversation))):
                 raise CorpusError(
                     f"{self._path}, {split} conversation {number}: a turn must be [speaker, text, addressee]"
                 )
-            turns: list[Row] = []
+            turns: list[ConversationTurn] = []
             latest: dict[str, int] = {}
             for speaker, text, addressee in conversation:
                 to = None if addressee == "-" else addressee

@@ -11,7 +11,7 @@ from ._moved import MovedModules
 __version__ = "0.1.0"
 
 _HOMES = {
-    "modeling_polar.analysis": ["Stream", "analyze"],
+    "modeling_polar.analysis": ["Analysis", "Argument", "Frame", "Predicate", "Stream", "analyze"],
     "modeling_polar.runtime": ["ModelError", "load_model"],
     "modeling_polar.chats": ["ChatError", "ChatWarning", "Message", "read_chat"],
     "modeling_polar.models": [

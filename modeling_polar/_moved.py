@@ -23,7 +23,7 @@ MOVED = {
     "models.words": "models.text_words",
     "starters.loading": "runtime.loading",
     "starters.onnx_export": "runtime.onnx_export",
-    "starters.onnx_runtime": "runtime.onnx_runtime",
+    "starters.onnx_runtime": "runtime.onnx_backend",
     "starters.rescaling": "runtime.rescaling",
     "training.evaluation": "evaluation.scoring",
     "training.model_card": "hub.model_card",
@@ -47,6 +47,7 @@ MOVED = {
     "training.self_training": "training.roles.self_training",
     "training.sentence_dialogues": "training.roles.sentence_dialogues",
     "training.varied_dialogues": "training.roles.varied_dialogues",
+    "views.files": "_files",
 }
 
 

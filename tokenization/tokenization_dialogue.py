@@ -55,7 +55,7 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
         return cls.from_tokenizer(AutoTokenizer.from_pretrained(name, **kwargs), layout=layout)
 
     @classmethod
-    def from_tokenizer(cls, base: Any, *, layout: str = "polar") -> "DialogueTokenizer":
+    def from_tokenizer(cls, base: PreTrainedTokenizerFast, *, layout: str = "polar") -> "DialogueTokenizer":
         """Wrap a fast tokenizer that has the special tokens of an encoder."""
         _check_layout(layout)
         special = {

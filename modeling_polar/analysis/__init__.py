@@ -1,5 +1,9 @@
-"""The models put together for a whole chat, or for a live one."""
+"""The models put together for a whole chat, or for a live one. Importing this package loads no torch."""
 
-from .stream import Stream, analyze
+from .._lazy import without_init
 
-__all__ = ["Stream", "analyze"]
+with without_init("modeling_polar.models"):
+    from .stream import Stream, analyze
+    from .types import Analysis, Argument, Frame, Predicate
+
+__all__ = ["Analysis", "Argument", "Frame", "Predicate", "Stream", "analyze"]

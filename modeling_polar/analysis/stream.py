@@ -5,39 +5,26 @@ import warnings
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..chats import ChatError, ChatWarning, Message, to_message
-from ..models.pipeline_roles import RoleContext
-from ..models.polar_prediction import predict_roles
 from ..models.reply_tracker import ReplyTracker
-from ..runtime import load_model
 from .bots import for_bot
-from .channel import Channel
+from .channel import Channel, Turn
 from .language import UNKNOWN
+from .shared import shared_replies, shared_roles
+from .types import Analysis
 
-Analysis = dict[str, Any]
+if TYPE_CHECKING:
+    from .roles import RoleFinder
 
 MAX_CHANNELS = 10_000
 # Roles are sought in this much of a message: about 500 lines of a log.
 MAX_ROLE_CHARACTERS = 20_000
 _LANGUAGES = ("en", "zh")
-_LOADING = threading.Lock()
-
-
-@lru_cache(maxsize=8)
-def _cached_model(name: str, task: str, device: str | None, int8: bool, changed: float) -> tuple[Any, Any]:
-    return load_model(name, task=task, device=device, int8=int8)
-
-
-def _shared_model(name: str | Path, task: str, device: str | None, int8: bool) -> tuple[Any, Any]:
-    """All streams share one copy of each model, until its folder is saved again."""
-    config = Path(name) / "config.json"
-    with _LOADING:
-        return _cached_model(str(name), task, device, int8, config.stat().st_mtime if config.exists() else 0)
 
 
 class Stream:
@@ -71,9 +58,9 @@ class Stream:
             )
         self._only, self._language = only, language
         self._bot = [bot] if isinstance(bot, str) else list(bot or ())
-        self._load = partial(_shared_model, device=device, int8=int8)
-        self._linker = self._load(replies_model or "replies-en", "reply-linking")
-        self._own_roles = roles_model and only != "replies" and self._load(roles_model, "conversational-srl")
+        self._linker = shared_replies(replies_model or "replies-en", device, int8)
+        self._load_roles = partial(shared_roles, device=device, int8=int8)
+        self._own_roles = self._load_roles(roles_model) if roles_model and only != "replies" else None
         self._channels: OrderedDict[str | None, Channel] = OrderedDict()
         self._lock = threading.Lock()
         self._count = 0
@@ -100,7 +87,7 @@ class Stream:
             channels = {name: self._channel(name) for name in sorted(by_channel, key=str)}
 
         results: dict[int, Analysis] = {}
-        work: dict[str, list[tuple[Analysis, RoleContext]]] = defaultdict(list)
+        work: dict[str, list[tuple[Analysis, list[Turn]]]] = defaultdict(list)
         with ExitStack() as locks:
             for name, channel in channels.items():
                 locks.enter_context(channel.lock)
@@ -116,7 +103,7 @@ class Stream:
 
     def _channel(self, name: str | None) -> Channel:
         if name not in self._channels:
-            self._channels[name] = Channel(ReplyTracker(*self._linker))
+            self._channels[name] = Channel(ReplyTracker(self._linker))
             if len(self._channels) > MAX_CHANNELS:
                 self._channels.popitem(last=False)
         self._channels.move_to_end(name)
@@ -127,17 +114,18 @@ class Stream:
         message: Message,
         link: dict[str, Any],
         channel: Channel,
-        work: dict[str, list[tuple[Analysis, RoleContext]]],
+        work: dict[str, list[tuple[Analysis, list[Turn]]]],
     ) -> Analysis:
         """Everything but the frames, for which the message joins `work`."""
-        linked: Analysis = {**message, **link}
-        analysis: Analysis = dict(message) if self._only == "roles" else linked
+        linked = {**message, **link}
+        fields = dict(message) if self._only == "roles" else linked
         if self._bot:
             known = channel.tracker.known
             parent = known.get(message["reply_to"] or "")
-            analysis |= for_bot(
+            fields |= for_bot(
                 self._bot, message, parent.speaker if parent else None, known[message["id"]].audience
             )
+        analysis = cast(Analysis, fields)
         if self._only != "replies":
             analysis["frames"] = []
         if message["kind"] == "system":
@@ -152,30 +140,22 @@ class Stream:
             channel.add(linked, 0)
             analysis.setdefault("left_out", []).append("roles: no starter knows this language")
             return analysis
-        *context, turn = channel.add(linked, self._roles(language)[0].config.context_turns)
+        *context, turn = channel.add(linked, self._roles(language).context_turns)
         if len(turn["text"]) > MAX_ROLE_CHARACTERS:
             turn["text"] = turn["text"][:MAX_ROLE_CHARACTERS]
             analysis.setdefault("left_out", []).append(
                 f"roles: only the first {MAX_ROLE_CHARACTERS:,} characters were read"
             )
         if any(character.isalpha() for character in turn["text"]):
-            work[language].append((analysis, RoleContext([*context, turn], first=len(context))))
+            work[language].append((analysis, [*context, turn]))
         return analysis
 
-    def _roles(self, language: str) -> tuple[Any, Any]:
-        return self._own_roles or self._load(f"roles-{language}", "conversational-srl")
+    def _roles(self, language: str) -> "RoleFinder":
+        return self._own_roles or self._load_roles(f"roles-{language}")
 
-    def _add_roles(self, language: str, items: list[tuple[Analysis, RoleContext]]) -> None:
-        model, tokenizer = self._roles(language)
-        # The model knows two participants: the message's speaker, and everyone else.
-        requests = [
-            context.request([turn["speaker"] == analysis["speaker"] for turn in context.messages])
-            for analysis, context in items
-        ]
-        for (analysis, context), prediction in zip(
-            items, predict_roles(model, tokenizer, requests), strict=True
-        ):
-            (result,) = context.results(prediction.frames, tokenizer)
+    def _add_roles(self, language: str, items: list[tuple[Analysis, list[Turn]]]) -> None:
+        results = self._roles(language).find([turns for _, turns in items])
+        for (analysis, _), result in zip(items, results, strict=True):
             analysis["frames"] = result["frames"]
             if "left_out" in result:
                 analysis.setdefault("left_out", []).extend(result["left_out"])

@@ -22,7 +22,7 @@ for _command in (
     model_commands.evaluate,
     model_commands.export,
 ):
-    app.command()(_command)
+    app.command(cls=model_commands.ListsTasks if _command is model_commands.evaluate else None)(_command)
 
 
 def _print_version(wanted: bool) -> None:

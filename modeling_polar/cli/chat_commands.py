@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -13,6 +13,9 @@ from .. import views
 from ..chats import ChatError, Message, parse_json_line, read_chat, to_message
 from . import options as shared
 from .output import json_line, progress, quiet_loading, report
+
+if TYPE_CHECKING:
+    from ..analysis import Analysis, Stream
 
 
 def read(
@@ -116,7 +119,7 @@ def stream(
         try:
             if not (text := line.decode("utf-8-sig").strip()):
                 continue
-            result = live.push(to_message(parse_json_line(text, place), str(index), place))
+            result: object = live.push(to_message(parse_json_line(text, place), str(index), place))
         except UnicodeDecodeError:
             result = {"error": f"{place}: not UTF-8", "line": index + 1}
         except ChatError as error:
@@ -129,14 +132,14 @@ def _settings(only: shared.Part | None, *values: Any) -> dict[str, Any]:
     return {"only": only and only.value, **dict(zip(names, values, strict=True))}
 
 
-def _new_stream(settings: dict[str, Any]) -> Any:
+def _new_stream(settings: dict[str, Any]) -> "Stream":
     quiet_loading()
     from ..analysis import Stream
 
     return Stream(**settings)
 
 
-def _analyses(messages: Sequence[Message], name: str, settings: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _analyses(messages: Sequence[Message], name: str, settings: dict[str, Any]) -> Iterator["Analysis"]:
     live = _new_stream(settings)
     with progress(f"Analysing {name}") as advance:
         for analysis in live.extend(messages):

@@ -1,24 +1,25 @@
 """`polar train`, `polar evaluate` and `polar export`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from .. import views
 from . import options as shared
 from .output import json_line, progress, quiet_loading
 
 
-class Task(StrEnum):
-    csrl = "csrl"
-    srl = "srl"
-    replies = "replies"
-    addressee = "addressee"
-    speaker = "speaker"
-    response = "response"
+class ListsTasks(TyperCommand):
+    """Reads the table of tasks only when the help is shown, so that other commands import no `training`."""
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from ..training.tasks import BENCHMARKS
+
+        formatter.write_paragraph()
+        formatter.write_text(f"TASK is one of {', '.join(BENCHMARKS)}.")
 
 
 def train(
@@ -39,7 +40,7 @@ def train(
 
 
 def evaluate(
-    task: Task,
+    task: Annotated[str, Argument(help="What to score; see below.")],
     data: Annotated[str, Argument(help="A file, a corpus folder, or a corpus name such as duconv:test.")],
     model: Annotated[
         str | None, Option(help="A folder, a Hub id or a starter. By default, the data's starter.")
@@ -54,7 +55,9 @@ def evaluate(
     int8: shared.Int8 = False,
 ) -> None:
     """Score a model with a benchmark's own measures."""
-    if plot and task in ("srl", "replies"):
+    from ..training.tasks import benchmark_task
+
+    if task not in benchmark_task(task).plots and plot:
         raise ValueError(f"the {task} task has no plots")
     if predictions and not predictions.parent.is_dir():
         raise ValueError(f"{predictions}: its folder does not exist")
@@ -62,9 +65,7 @@ def evaluate(
     from ..evaluation.scoring import alpha_history, evaluate
 
     with progress("Evaluating") as advance:
-        scores, lines = evaluate(
-            task.value, data, model, split=split, device=device, int8=int8, progress=advance
-        )
+        scores, lines = evaluate(task, data, model, split=split, device=device, int8=int8, progress=advance)
     print(json_line(scores) if json else "\n".join(_readable(scores)))
     if predictions:
         with views.atomic_write(predictions) as output:

@@ -7,24 +7,36 @@ from typing import Any
 
 from datasets_scripts.conversation_rows import last_turns
 from datasets_scripts.corpus import CorpusError, Row
+from tokenization import DialogueTokenizer
 
 from ..metrics.mpc_scores import Tally, intervals, matching_tally, percentages, response_tally
+from ..models.modeling_dialogue import DialoguePreTrainedModel
 from ..models.mpc_prediction import MpcPredictor
 from ..training.mpc.collators import EVALUATION_NEGATIVES
 from ..training.mpc.corpora import read_conversations
 from ..training.mpc.examples import UNUSABLE, ResponsePool, gold_people, sample_rows, usable_rows
 from ..training.mpc.finetuning import MODELS
+from ..training.tasks import TASKS
 from .mpc_rules import RULES, WordOverlap, rule_person
+from .request import Request, Scored
 
 MAIN_MEASURES = {"addressee": "p_at_1", "speaker": "p_at_1", "response": "r10_at_1"}
 _CHUNK = 256
 
 
+def score(request: Request) -> Scored:
+    model, tokenizer = request.load(request.model) if request.model else (None, None)
+    results = evaluate_mpc(
+        request.benchmark, request.data, model, tokenizer, split=request.split, progress=request.progress
+    )
+    return Scored(request.model, *results)
+
+
 def evaluate_mpc(
     task: str,
     data: str | Path,
-    model: Any = None,
-    tokenizer: Any = None,
+    model: DialoguePreTrainedModel | None = None,
+    tokenizer: DialogueTokenizer | None = None,
     *,
     split: str = "test",
     progress: Callable[[float], Any] | None = None,
@@ -36,12 +48,15 @@ def evaluate_mpc(
     """
     if task not in MODELS:
         raise ValueError(f"unknown task {task!r}; choose from {', '.join(MODELS)}")
-    if model is not None and getattr(model, "pipeline_class", None) is None:
-        raise ValueError(f"{type(model).__name__} has no task head; fine-tune it on the {task} task first")
-    if model is not None and model.pipeline_class.TASK != MODELS[task].pipeline_class.TASK:
-        raise ValueError(
-            f"this model does {model.pipeline_class.TASK}; the task needs {MODELS[task].__name__}"
-        )
+    if model is not None:
+        if model.pipeline_class is None:
+            raise ValueError(
+                f"{type(model).__name__} has no task head; fine-tune it on the {task} task first"
+            )
+        if TASKS[task].pipeline != model.pipeline_class.TASK:
+            raise ValueError(
+                f"this model does {model.pipeline_class.TASK}; the task needs {MODELS[task].__name__}"
+            )
     everything, dropped = read_conversations(data, split)
     last_only = model is not None and model.config.gift
     if not (rows := usable_rows(task, sample_rows(everything, limit, dropped), dropped, last_only)):
@@ -52,7 +67,7 @@ def evaluate_mpc(
     else:
         ruled = [_rule_people(task, row, last_only) for row in rows]
     predictions = ruled
-    if model is not None:
+    if model is not None and tokenizer is not None:
         predictor, predictions = MpcPredictor(model.eval(), tokenizer), []
         predict = _predict_responses if task == "response" else _predict_people
         for start in range(0, len(rows), _CHUNK):

@@ -4,29 +4,42 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from datasets_scripts.corpus import Row
+from tokenization import DialogueTokenizer
 
 from ..analysis.bots import for_bot
 from ..metrics.counts import f1_scores, overlap
 from ..metrics.reply_scores import calibration_error, gold_addressees, link_scores
+from ..models import ReplyLinker
 from ..models.reply_cues import CueReader, is_system
 from ..models.reply_tracker import ReplyTracker
+from ..training.replies.data import read_reply_rows
+from .request import Request, Scored
 
 THRESHOLDS = (0.1, 0.3, 0.5, 0.7, 0.9)
 # Unlabelled messages linked before the first labelled one; earlier ones only make their speakers known.
 _LEAD_IN = 200
 
 
+def score(request: Request) -> Scored:
+    rows, name = read_reply_rows(request.data, request.split), request.model or "replies-en"
+    return Scored(name, *evaluate_replies(rows, *request.load(name), request.progress))
+
+
 def evaluate_replies(
-    rows: Sequence[Row], model: Any, tokenizer: Any, progress: Callable[[float], None] | None = None
+    rows: Sequence[Row],
+    model: ReplyLinker,
+    tokenizer: DialogueTokenizer,
+    progress: Callable[[float], None] | None = None,
 ) -> tuple[dict[str, Any], list[Row]]:
     """The scores, and the predicted fields of each labelled message."""
     parents, predictions, judged = [], [], []
+    runner = model.runner(tokenizer)
     for row in rows:
         messages = [message | {"id": str(index)} for index, message in enumerate(row["messages"])]
         gold = [message["parents"] for message in messages]
         addressees = gold_addressees([message["speaker"] for message in messages], gold)
         start = max(next((index for index, own in enumerate(gold) if own), 0) - _LEAD_IN, 0)
-        tracker, reader = ReplyTracker(model, tokenizer), CueReader()
+        tracker, reader = ReplyTracker(runner), CueReader()
         for message in messages[:start]:
             if not is_system(message):
                 tracker.reader.remember(message["speaker"])

@@ -6,7 +6,9 @@ from typing import Any
 
 from huggingface_hub import ModelCard, ModelCardData
 
+from ..models.modeling_dialogue import DialoguePreTrainedModel
 from ..training.recipe import Recipe
+from ..training.tasks import pipeline_task
 
 _MESSAGES = """messages = [
     {"speaker": "ana", "text": "%s"},
@@ -22,7 +24,7 @@ _TIMINGS = ("runtime", "per_second", "epoch", "preparation_time")
 
 def write_model_card(
     folder: Path,
-    model: Any,
+    model: DialoguePreTrainedModel,
     recipe: Recipe | None = None,
     metrics: Mapping[str, float] | None = None,
     notes: Sequence[str] = (),
@@ -57,7 +59,7 @@ def write_model_card(
         f"A `{type(model).__name__}` from modeling-polar, built on `{base}`.",
         "## Use",
         f"```python\n{_snippet(folder.resolve().name, task, facts.get('language'))}\n```",
-        f"`checkpoint` is this repository's id or folder. It needs {_requirements(model)}.",
+        f"`checkpoint` is this repository's id or folder. It needs {pipeline_task(task).needs}.",
         "## Data and licence",
         facts.get("data") or f"Trained on `{sources.get('train', 'data that was not recorded')}`.",
         f"Licence: {facts.get('license', 'not stated')}. The base model's licence applies too.",
@@ -70,14 +72,6 @@ def write_model_card(
     ModelCard(f"---\n{metadata.to_yaml()}\n---\n\n" + "\n\n".join(sections) + "\n").save(folder / "README.md")
 
 
-def _requirements(model: Any) -> str:
-    return (
-        "torch, transformers, entmax and, for Chinese, rjieba"
-        if model.config.model_type == "polar"
-        else "torch and transformers"
-    )
-
-
 def _snippet(name: str, task: str | None, language: Any) -> str:
     start = f'checkpoint = "{name}"\n' + _MESSAGES % _TEXTS["zh" if language == "zh" else "en"]
     if task is None:
@@ -87,7 +81,7 @@ def _snippet(name: str, task: str | None, language: Any) -> str:
             "model = AutoModel.from_pretrained(checkpoint, trust_remote_code=True)\n"
             'print(model.base_model(**tokenizer(messages, return_tensors="pt")).last_hidden_state.shape)'
         )
-    options = ', candidates=["Good to hear.", "It is raining."]' if task == "response-selection" else ""
+    options = pipeline_task(task).call
     return (
         f"from transformers import pipeline\n\n{start}\n"
         f'pipe = pipeline("{task}", checkpoint, trust_remote_code=True)\nprint(pipe(messages{options}))'

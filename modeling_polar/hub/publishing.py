@@ -5,7 +5,8 @@ from pathlib import Path
 
 from huggingface_hub import HfApi, get_token
 
-from ..runtime.loading import FOLDER, STARTERS, load_model
+from ..runtime.loading import load_model
+from ..runtime.sources import model_folder
 from .model_card import write_model_card
 
 # A run's working files: resumable checkpoints hold pickles, and the recipe may name local paths.
@@ -27,12 +28,14 @@ def export(name: str, folder: Path, *, onnx: bool = False) -> None:
     model, tokenizer = load_model(name)
     if onnx:
         from ..runtime.onnx_export import export_onnx
+        from ..runtime.onnx_folders import seal
 
         export_onnx(model, folder)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    source = FOLDER / name if name in STARTERS else Path(name)
-    card = source / "README.md"
+    if onnx:
+        seal(folder)
+    card = (model_folder(name) or Path(name)) / "README.md"
     if card.exists() and "modeling-polar" in (text := card.read_text("utf-8")):
         renamed = re.sub(
             r'(?m)^checkpoint = ".*"$', lambda _: f'checkpoint = "{folder.resolve().name}"', text

@@ -3,8 +3,6 @@
 The modules here import only each other. This file, which is not shipped, also registers the tokenizer.
 """
 
-from typing import Any
-
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
@@ -14,6 +12,7 @@ from .configuration_mpc import MpcBertConfig
 from .configuration_polar import CoDiaBertConfig, PolarConfig
 from .configuration_replies import ReplyLinkerConfig
 from .modeling_codiabert import CoDiaBertForPreTraining, CoDiaBertModel
+from .modeling_dialogue import DialoguePreTrainedModel
 from .modeling_mpc import MpcBertModel
 from .modeling_mpc_pretraining import MpcBertForPreTraining
 from .modeling_mpc_tasks import (
@@ -40,7 +39,7 @@ __all__ = [
     "ReplyLinkerConfig",
 ]
 
-_FAMILIES: tuple[tuple[Any, ...], ...] = (
+_FAMILIES: tuple[tuple[type[DialoguePreTrainedModel], ...], ...] = (
     (CoDiaBertModel, CoDiaBertForPreTraining),
     (PolarForConversationalSRL,),
     (ReplyLinker,),

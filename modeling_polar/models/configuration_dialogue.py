@@ -1,10 +1,33 @@
 """What every config shares: a nested backbone, a speaker table and a format version."""
 
-from typing import Any
+import dataclasses
+import difflib
+import warnings
+from typing import Any, Self
 
+from huggingface_hub.dataclasses import type_validator
 from transformers import AutoConfig, PreTrainedConfig
 
 FORMAT_VERSION = 1
+# What transformers and its Trainer add to any config, besides private names and the ids of special tokens.
+_STOCK = frozenset(
+    {
+        "model_type",
+        "auto_map",
+        "custom_pipelines",
+        "name_or_path",
+        "num_labels",
+        "output_attentions",
+        "use_cache",
+    }
+    | {
+        "attn_implementation",
+        "experts_implementation",
+        "torch_dtype",
+        "tie_word_embeddings",
+        "finetuning_task",
+    }
+)
 
 
 class DialogueConfig(PreTrainedConfig):
@@ -12,6 +35,7 @@ class DialogueConfig(PreTrainedConfig):
     Args:
         backbone_config: the encoder's own config, such as a `BertConfig`.
         backbone_name: where `from_backbone` took the pretrained weights from.
+        backbone_revision: the commit of that Hub repository; by default its latest.
         max_speakers: rows of the speaker table, besides row 0 for a hidden speaker. Further speakers
             reuse the rows in turn. 0 leaves speaker embeddings out.
         turn_causal: a turn attends to itself and earlier turns only.
@@ -22,8 +46,9 @@ class DialogueConfig(PreTrainedConfig):
     _auto_class = "AutoConfig"
     sub_configs = {"backbone_config": AutoConfig}
 
-    backbone_config: Any = None
+    backbone_config: PreTrainedConfig = None
     backbone_name: str | None = None
+    backbone_revision: str | None = None
     max_speakers: int = 15
     turn_causal: bool = False
     max_tokens: int = 512
@@ -35,11 +60,44 @@ class DialogueConfig(PreTrainedConfig):
                 f"this checkpoint has format {self.format_version}, and this code reads formats up to "
                 f"{FORMAT_VERSION}: upgrade modeling-polar"
             )
+        if unknown := self._unknown(kwargs):
+            raise ValueError(self._no_such_setting(unknown[0]))
         if not isinstance(self.backbone_config, PreTrainedConfig):
             settings = {"model_type": "bert", **(self.backbone_config or {})}
             self.backbone_config = AutoConfig.for_model(**settings)
         super().__post_init__(**kwargs)
         self.prefer_installed_pipelines()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A field of ours takes only values of its type, and a whole number will do for a float."""
+        field = self.__dataclass_fields__.get(name)
+        if field and name not in PreTrainedConfig.__dataclass_fields__ and name not in self.sub_configs:
+            try:
+                type_validator(name, value, int | float if field.type is float else field.type)
+            except TypeError:
+                kind = field.type.__name__ if isinstance(field.type, type) else field.type
+                raise ValueError(f"{type(self).__name__}.{name} is {value!r}; it takes {kind}") from None
+        super().__setattr__(name, value)
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Self | tuple[Self, dict[str, Any]]:
+        """A stored config must open, so it keeps a setting that is unknown, with a warning."""
+        unknown = {name: config_dict[name] for name in cls._unknown(config_dict)}
+        result = super().from_dict({k: v for k, v in config_dict.items() if k not in unknown}, **kwargs)
+        for name, value in unknown.items():
+            warnings.warn(f"config.json: {cls._no_such_setting(name)}", stacklevel=2)
+            setattr(result[0] if isinstance(result, tuple) else result, name, value)
+        return result
+
+    @classmethod
+    def _unknown(cls, settings: dict[str, Any]) -> list[str]:
+        names = settings.keys() - cls.__dataclass_fields__.keys() - _STOCK
+        return sorted(name for name in names if not name.startswith("_") and not name.endswith("_token_id"))
+
+    @classmethod
+    def _no_such_setting(cls, name: str) -> str:
+        near = difflib.get_close_matches(name, [field.name for field in dataclasses.fields(cls)], 1)
+        return f"{cls.__name__} has no setting {name}" + (f"; did you mean {near[0]}?" if near else "")
 
     def prefer_installed_pipelines(self) -> None:
         """With `custom_pipelines` set, `pipeline` demands remote code even for a task that is registered."""

@@ -3,7 +3,8 @@
 import copy
 import dataclasses
 import inspect
-from typing import Any, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +14,8 @@ from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
 
 from .configuration_dialogue import DialogueConfig
+from .pipeline_conversation import ConversationPipeline
+from .text_backend import Arrays, Backend, Batch, Result
 
 IGNORE = -100
 
@@ -43,6 +46,24 @@ def mean_per_example(losses: Tensor, mask: Tensor) -> Tensor:
     return (losses.masked_fill(~mask, 0).sum(1) / mask.sum(1).clamp(min=1)).mean()
 
 
+Tensors = dict[str, Tensor]
+
+
+class Part(NamedTuple):
+    """A costly piece of a model, which a back end may run in its place.
+
+    Args:
+        compute: takes tensors by keyword, and returns tensors by name.
+        example: inputs for a batch size and a length, with which the part is exported as a graph. An axis
+            that changes with either may have any size. Without an example, the part gets no graph.
+        int8: whether the graph gains from int8 weights.
+    """
+
+    compute: Callable[..., Tensors]
+    example: Callable[[int, int], Tensors] | None = None
+    int8: bool = True
+
+
 class DialoguePreTrainedModel(PreTrainedModel):
     """Loading, saving and initialisation for all models of the library."""
 
@@ -53,7 +74,9 @@ class DialoguePreTrainedModel(PreTrainedModel):
     _auto_class = "AutoModel"
     _supports_sdpa = True
     # A model's module imports its pipeline, so that saving the model copies the pipeline's code too.
-    pipeline_class: Any = None
+    pipeline_class: type[ConversationPipeline] | None = None
+    # Where `run_part` sends its work; None stands for the model's own torch layers.
+    backend: Backend | None = None
 
     @classmethod
     def from_backbone(
@@ -68,10 +91,9 @@ class DialoguePreTrainedModel(PreTrainedModel):
             options: fields of this model's config.
         """
         known = {field.name for field in dataclasses.fields(cls.config_class)}
-        if unknown := sorted(options.keys() - known):
-            raise ValueError(f"{cls.config_class.__name__} has no setting {', '.join(unknown)}")
+        cls.config_class(**options)  # refuses a wrong setting before anything is downloaded
         name = str(name)
-        config = AutoConfig.from_pretrained(name)
+        config = AutoConfig.from_pretrained(name, revision=options.get("backbone_revision"))
         backbone_config = copy.deepcopy(getattr(config, "backbone_config", config))
         backbone_config.update(backbone_options or {})
         if getattr(backbone_config, "layer_types", None):
@@ -83,12 +105,14 @@ class DialoguePreTrainedModel(PreTrainedModel):
         return cls._from_backbone_config(ours)
 
     @classmethod
-    def _from_backbone_config(cls, config: DialogueConfig) -> Self:
-        """A model with this config, holding the weights that `config.backbone_name` has for it."""
+    def _from_backbone_config(cls, config: DialogueConfig, **hub: Any) -> Self:
+        """A model with this config, holding its backbone's weights. `hub` goes to `from_pretrained`."""
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # the source's unused heads and layers are no news
         try:
-            source = AutoModel.from_pretrained(config.backbone_name, dtype=torch.float32)
+            source = AutoModel.from_pretrained(
+                config.backbone_name, revision=config.backbone_revision, dtype=torch.float32, **hub
+            )
         finally:
             logging.set_verbosity(verbosity)
         model = cls(config)
@@ -121,6 +145,20 @@ class DialoguePreTrainedModel(PreTrainedModel):
         finally:
             self.config.prefer_installed_pipelines()
 
+    def parts(self) -> dict[str, Part]:
+        """The encoder's parts. A model with a costly head adds its own."""
+        return dict(self.base_model.parts())
+
+    def use_backend(self, backend: Backend | None) -> None:
+        """Have `backend` run the parts. The model can then predict, but not train."""
+        self.backend = self.base_model.backend = backend
+
+    def run_part(self, name: str, **inputs: Tensor) -> Tensors:
+        if self.backend is None:
+            return self.parts()[name].compute(**inputs)
+        arrays = {key: value.detach().contiguous().numpy() for key, value in inputs.items()}
+        return {key: torch.from_numpy(value) for key, value in self.backend.run(name, arrays).items()}
+
     def get_input_embeddings(self) -> nn.Module:
         return self.base_model.backbone.get_input_embeddings()
 
@@ -139,6 +177,26 @@ class DialoguePreTrainedModel(PreTrainedModel):
                 init.zeros_(module.bias)
         else:
             super()._init_weights(module)
+
+
+class TorchBackend:
+    """The `Backend` that is a torch model, on the model's own device."""
+
+    def __init__(self, model: DialoguePreTrainedModel) -> None:
+        self.model = model
+
+    @torch.inference_mode()
+    def run(self, part: str, inputs: Arrays) -> Arrays:
+        tensors = {name: torch.from_numpy(value).to(self.model.device) for name, value in inputs.items()}
+        tensors |= {
+            name: value.to(self.model.dtype) for name, value in tensors.items() if value.is_floating_point()
+        }
+        return {
+            name: value.float().cpu().numpy() for name, value in self.model.run_part(part, **tensors).items()
+        }
+
+    def map(self, work: Callable[[Batch], Result], batches: Sequence[Batch]) -> Iterator[Result]:
+        return map(work, batches)
 
 
 class DialogueEncoder(DialoguePreTrainedModel):
@@ -165,8 +223,38 @@ class DialogueEncoder(DialoguePreTrainedModel):
         rows = torch.where(speaker_ids > 0, (speaker_ids - 1) % self.config.max_speakers + 1, 0)
         return embeddings + self.speaker_embeddings(rows)
 
+    def parts(self) -> dict[str, Part]:
+        def example(batch: int, length: int) -> Tensors:
+            return {
+                "embeddings": torch.zeros(batch, length, self.embedding_size),
+                "visible": torch.ones(batch, length, length, dtype=torch.bool),
+            }
+
+        return {
+            "embeddings": Part(lambda input_ids: {"embeddings": self.embed(input_ids, None)}),
+            "encoder": Part(self.encoder_outputs, example),
+        }
+
+    def encoder_outputs(self, embeddings: Tensor, visible: Tensor) -> Tensors:
+        """The "encoder" part: `states_0` is the last layer or, with `layer_mix`, the first of them all."""
+        all_layers = getattr(self.config, "layer_mix", False)
+        output = self.run_backbone(embeddings, visible, output_hidden_states=all_layers)
+        states = output.hidden_states if all_layers else [output.last_hidden_state]
+        return {f"states_{index}": layer for index, layer in enumerate(states)}
+
     def encode(self, embeddings: Tensor, visible: Tensor, **kwargs: Any) -> BaseModelOutput:
-        """Run the backbone. `visible` (batch, tokens or 1, tokens) says which keys each query may see."""
+        """Run the backbone. `visible` (batch, tokens or 1, tokens) says which keys each query may see.
+
+        The "encoder" part takes no other tensors, so a call with position ids, say, stays in torch.
+        """
+        if self.backend is None or not all(name.startswith("output_") for name in kwargs):
+            return self.run_backbone(embeddings, visible, **kwargs)
+        visible = visible.expand(-1, embeddings.shape[1], -1)
+        outputs = self.run_part("encoder", embeddings=embeddings, visible=visible)
+        states = tuple(value for name, value in outputs.items() if name.startswith("states_"))
+        return BaseModelOutput(states[-1], states if len(states) > 1 else None)
+
+    def run_backbone(self, embeddings: Tensor, visible: Tensor, **kwargs: Any) -> BaseModelOutput:
         length = embeddings.shape[1]
         visible = visible.expand(-1, length, -1)[:, None]
 

@@ -15,7 +15,7 @@ from transformers.utils import ModelOutput
 
 from .configuration_polar import PolarConfig
 from .modeling_codiabert import CoDiaBertModel
-from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel
+from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel, Part, Tensors
 from .pipeline_roles import ConversationalSrlPipeline
 from .polar_decoding import Span, decode_spans
 from .polar_frame_tagger import FrameTagger
@@ -90,8 +90,6 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
 
     config: PolarConfig
     pipeline_class = ConversationalSrlPipeline
-    batch_tokens = 1536  # how many are encoded together when predicting
-    map_batches = map  # how those batches are run
 
     def __init__(self, config: PolarConfig) -> None:
         super().__init__(config)
@@ -108,6 +106,23 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         """The learned sparsity of the graph, if it is pruned."""
         pruning = getattr(self.tagger.graph, "pruning", None)
         return None if pruning is None else float(pruning.alpha.detach())
+
+    def parts(self) -> dict[str, Part]:
+        def tag(**inputs: Tensor) -> Tensors:
+            logits, edges = self.tagger(**inputs)
+            return {"logits": logits} if edges is None else {"logits": logits, "graph": edges}
+
+        def example(batch: int, length: int) -> Tensors:
+            offset = torch.arange(length).repeat(batch, 1) - 2
+            return {
+                "nodes": torch.zeros(batch, length, self.tagger.classifier.in_features),
+                "offset": offset,
+                "turns_back": offset.abs(),
+                "voice": offset.abs() % 4,
+                "mask": torch.ones(batch, length, dtype=torch.bool),
+            }
+
+        return super().parts() | {"tagger": Part(tag, example)}
 
     def forward(
         self,
@@ -196,7 +211,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             logits, edges, taggable = self._tag_group(dialogues, row, predicates[row, slot], length)
             if output_logits:
                 output["logits"][row, slot, :length] = (logits * taggable[:, :, None]).to(output["logits"])
-            if "graph" in output:
+            if "graph" in output and edges is not None:
                 output["graph"][row, slot, :length, :length] = edges.to(output["graph"])
             is_speaker = dialogues.is_speaker[row, :length]
             masks = taggable, ~is_speaker & ~is_speaker.roll(1, 1)
@@ -233,7 +248,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
 
     def _tag_group(
         self, dialogues: Dialogues, row: Tensor, spans: Tensor, length: int
-    ) -> tuple[Tensor, Tensor, Tensor]:
+    ) -> tuple[Tensor, Tensor | None, Tensor]:
         """Tag scores, graphs and taggable nodes for the (F, 2) predicates of the dialogues in `row`."""
         start, end = spans[:, :1], spans[:, 1:]
         index = torch.arange(length, device=spans.device)
@@ -253,8 +268,10 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             nodes = self.encode_nodes(
                 pooling, **tokens | {"attention_mask": visible[:, :used]}, predicate_ids=marked
             )
-        logits, edges = self.tagger(nodes, offset, turn - turns, voice, mask)
-        return logits, edges, mask & (offset != 0)
+        output = self.run_part(
+            "tagger", nodes=nodes, offset=offset, turns_back=turn - turns, voice=voice, mask=mask
+        )
+        return output["logits"], output.get("graph"), mask & (offset != 0)
 
 
 def _groups(turns: Tensor, predicates: Tensor) -> Iterator[tuple[Tensor, Tensor, int]]:
@@ -264,7 +281,7 @@ def _groups(turns: Tensor, predicates: Tensor) -> Iterator[tuple[Tensor, Tensor,
     if ((end <= start) | (end > (turns >= 0).sum(1)[row])).any():
         raise ValueError("a predicate lies outside its dialogue's nodes")
     lengths = ((turns[row] >= 0) & (turns[row] <= turns[row, start, None])).sum(1).tolist()
-    for group in batches_by_length(lengths, turns.device, _GROUP_NODES, padding=0.2, slack=5):
+    for group in batches_by_length(lengths, turns.device.type, _GROUP_NODES, padding=0.2, slack=5):
         yield row[group], slot[group], lengths[group[0]]
 
 

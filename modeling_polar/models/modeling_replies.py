@@ -4,7 +4,9 @@ Shapes: B logs, N messages to link, W the window, C = W + 1 candidates. Candidat
 back, and candidate 0 stands for a new thread.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,9 +14,19 @@ from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
 from .configuration_replies import ReplyLinkerConfig
-from .modeling_dialogue import DialogueEncoder, DialoguePreTrainedModel, mean_per_example
+from .modeling_dialogue import (
+    DialogueEncoder,
+    DialoguePreTrainedModel,
+    Part,
+    Tensors,
+    TorchBackend,
+    mean_per_example,
+)
 from .pipeline_replies import ReplyLinkingPipeline
+from .reply_features import MESSAGE_FEATURES, PAIR_FEATURES
 from .reply_ranker import HIDDEN, FirstPass, SecondPass
+from .reply_runner import ReplyRunner, Tokens
+from .text_tokenizer import TurnTokenizer
 
 
 @dataclass
@@ -37,7 +49,22 @@ class MessageEncoder(DialogueEncoder):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         states = self.encode(self.embed(input_ids, None), attention_mask.bool()[:, None]).last_hidden_state
-        return nn.functional.normalize((states * attention_mask[:, :, None]).sum(1), dim=-1)
+        return self.pool(states, attention_mask)
+
+    def pool(self, states: Tensor, mask: Tensor) -> Tensor:
+        return nn.functional.normalize((states * mask[:, :, None]).sum(1), dim=-1)
+
+    def encoder_outputs(self, embeddings: Tensor, visible: Tensor) -> Tensors:
+        outputs = super().encoder_outputs(embeddings, visible)
+        return outputs | {"vectors": self.pool(outputs["states_0"], visible[:, 0])}
+
+
+def tokenize_messages(tokenizer: TurnTokenizer, texts: Sequence[str], max_tokens: int) -> list[Tokens]:
+    rows = (
+        tokenizer.encode_dialogue([{"speaker": 1, "text": text}], layout="mpc", max_length=max_tokens)
+        for text in texts
+    )
+    return [Tokens(row["input_ids"], row["dropped_tokens"]) for row in rows]
 
 
 class ReplyLinker(DialoguePreTrainedModel):
@@ -52,6 +79,26 @@ class ReplyLinker(DialoguePreTrainedModel):
         self.first_pass = FirstPass(config)
         self.second_pass = SecondPass(config)
         self.post_init()
+
+    def runner(self, tokenizer: TurnTokenizer) -> ReplyRunner:
+        """This model as a `ReplyTracker` takes it."""
+        tokenize = partial(tokenize_messages, tokenizer, max_tokens=self.config.max_tokens)
+        settings = self.config.to_dict()
+        return ReplyRunner(TorchBackend(self), tokenize, tokenizer.pad_token_id, settings, self.device.type)
+
+    def parts(self) -> dict[str, Part]:
+        window = self.config.window
+
+        def example(batch: int, length: int) -> Tensors:
+            return {
+                "embeddings": torch.zeros(batch, window + length, self.config.hidden_size),
+                "message_features": torch.zeros(batch, window + length, MESSAGE_FEATURES),
+                "pair_features": torch.zeros(batch, length, window + 1, PAIR_FEATURES),
+                "candidate_speakers": torch.ones(batch, length, window + 1, dtype=torch.long),
+                "history": torch.zeros(batch, window, window + 1),
+            }
+
+        return super().parts() | {"ranker": Part(self.rank, example, int8=False)}
 
     def forward(
         self,
@@ -89,13 +136,15 @@ class ReplyLinker(DialoguePreTrainedModel):
 
         if history is None:
             history = torch.zeros(len(embeddings), 0, window + 1, device=embeddings.device)
-        logits, first = self.rank(
-            in_front(embeddings).to(self.dtype),
-            in_front(message_features).to(self.dtype),
-            pair_features.to(self.dtype),
-            candidate_speakers,
-            in_front(history, window),
+        ranked = self.run_part(
+            "ranker",
+            embeddings=in_front(embeddings).to(self.dtype),
+            message_features=in_front(message_features).to(self.dtype),
+            pair_features=pair_features.to(self.dtype),
+            candidate_speakers=candidate_speakers,
+            history=in_front(history, window),
         )
+        logits, first = ranked["logits"], ranked["first_logits"]
         if labels is None:
             return ReplyLinkerOutput(logits=logits, first_logits=first)
         gold = labels > 0
@@ -110,9 +159,15 @@ class ReplyLinker(DialoguePreTrainedModel):
         return ReplyLinkerOutput(loss, logits, first)
 
     def rank(
-        self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """The final and the first scores, from the inputs of `forward` padded to W earlier messages."""
-        first, states, cosine = self.first_pass(embeddings, own, pairs, speakers)
+        self,
+        embeddings: Tensor,
+        message_features: Tensor,
+        pair_features: Tensor,
+        candidate_speakers: Tensor,
+        history: Tensor,
+    ) -> Tensors:
+        """The "ranker" part: the scores, from the inputs of `forward` padded to W earlier messages."""
+        speakers = candidate_speakers
+        first, states, cosine = self.first_pass(embeddings, message_features, pair_features, speakers)
         links = torch.cat([history, first.detach().softmax(-1) * (speakers > 0)], 1)
-        return self.second_pass(states, first, links, speakers, cosine), first
+        return {"logits": self.second_pass(states, first, links, speakers, cosine), "first_logits": first}

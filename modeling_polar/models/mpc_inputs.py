@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .configuration_mpc import MpcBertConfig
+from .text_tokenizer import TurnTokenizer
+
 Window = Sequence[Mapping[str, Any]]  # {speaker, text} and optionally `reply_to`, an index or -1
 Encoding = dict[str, list[int]]
 
@@ -30,7 +33,7 @@ class Turn(NamedTuple):
 class TurnLayout:
     """Makes the encodings that a model with this config reads, from a `DialogueTokenizer`."""
 
-    def __init__(self, tokenizer: Any, config: Any) -> None:
+    def __init__(self, tokenizer: TurnTokenizer, config: MpcBertConfig) -> None:
         self.tokenizer, self.config = tokenizer, config
         self.cls, self.sep = tokenizer.cls_token_id, tokenizer.sep_token_id
         self._encoded: dict[str, tuple[tuple[int, ...], int]] = {}

@@ -6,9 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .modeling_dialogue import DialoguePreTrainedModel
 from .mpc_heads import RULED_OUT
 from .mpc_inputs import Encoding, TurnLayout, Window, pad
 from .text_batching import batches_by_length
+from .text_tokenizer import TurnTokenizer
 
 Ranking = list[tuple[Any, float]]  # speakers and their probabilities, best first
 
@@ -20,7 +22,7 @@ SHARED_CANDIDATES = 16
 class MpcPredictor:
     """A model with its layout. `left_out` counts the tokens cut from its inputs so far."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
+    def __init__(self, model: DialoguePreTrainedModel, tokenizer: TurnTokenizer) -> None:
         self.model, self.layout = model, TurnLayout(tokenizer, model.config)
         self.left_out = 0
 
@@ -65,7 +67,7 @@ class MpcPredictor:
         """Each encoding's logits, computed in batches of similar length."""
         lengths = [len(encoding["input_ids"]) for encoding in encodings]
         logits: dict[int, Tensor] = {}
-        for batch in batches_by_length(lengths, self.model.device, BATCH_TOKENS):
+        for batch in batches_by_length(lengths, self.model.device.type, BATCH_TOKENS):
             inputs = {
                 name: tensor.to(self.model.device)
                 for name, tensor in pad([encodings[i] for i in batch]).items()

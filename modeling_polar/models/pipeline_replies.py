@@ -16,12 +16,11 @@ class ReplyLinkingPipeline(ConversationPipeline):
     TASK = "reply-linking"
 
     def run(self, conversations: list[Conversation], options: list[dict[str, Any]]) -> list[Any]:
+        runner = self.model.runner(self.tokenizer)
         return [
             [
                 {"id": message["id"], **fields}
-                for message, fields in zip(
-                    messages, ReplyTracker(self.model, self.tokenizer).link(messages), strict=True
-                )
+                for message, fields in zip(messages, ReplyTracker(runner).link(messages), strict=True)
             ]
             for messages in conversations
         ]

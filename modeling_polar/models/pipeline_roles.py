@@ -1,13 +1,14 @@
 """The `conversational-srl` pipeline: who did what to whom, as spans of the messages' own text."""
 
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from .pipeline_conversation import Conversation, ConversationPipeline
-from .polar_prediction import Frame, Request, predict_roles
+from .polar_frames import Argument, Predicate, RoleFields
+from .polar_nodes import NodeArgument, NodeFrame, Nodes, NodeSpan
+from .polar_prediction import Request, predict_roles
 from .text_mentions import strip_address
+from .text_tokenizer import TurnTokenizer
 from .text_words import FIRST_PERSON, SECOND_PERSON, split_words
 
 _PREPOSITIONS = frozenset(
@@ -33,11 +34,11 @@ class RoleContext:
     def __init__(self, messages: Sequence[Mapping[str, Any]], first: int = 0) -> None:
         self.messages, self.first = messages, first
         self.spans = [_word_spans(message) for message in messages]
-        self.starts = list(accumulate((1 + len(spans) for spans in self.spans), initial=1))
         self.words = [
             [message["text"][start:end] for start, end in spans]
             for message, spans in zip(messages, self.spans, strict=True)
         ]
+        self.nodes = Nodes(self.words)
         self.listeners: list[str | None] = []
         other = None
         for index, message in enumerate(messages):
@@ -45,24 +46,25 @@ class RoleContext:
                 other = messages[index - 1]["speaker"]
             self.listeners.append(message.get("addressee", other))
 
-    def request(self, speakers: Sequence[Any] | None = None) -> Request:
+    def request(self, speakers: Sequence[Hashable] | None = None) -> Request:
         """The model's input, in which `speakers` may stand in for the messages' own."""
         speakers = speakers or [message["speaker"] for message in self.messages]
         turns = [
             {"speaker": speaker, "words": words} for speaker, words in zip(speakers, self.words, strict=True)
         ]
-        return Request(turns, first=self.starts[self.first])
+        return Request(turns, first=self.nodes.starts[self.first])
 
-    def results(self, frames: list[Frame], tokenizer: Any) -> list[dict[str, Any]]:
+    def results(self, frames: list[NodeFrame], tokenizer: TurnTokenizer) -> list[RoleFields]:
         """`frames`, and `left_out` where the model did not read all, for each message from `first` on."""
-        results: list[dict[str, Any]] = [{"frames": []} for _ in self.messages]
+        results: list[RoleFields] = [{"frames": []} for _ in self.messages]
         for frame in frames:
-            turn = bisect_right(self.starts, frame["start"]) - 1
+            turn = self.nodes.turn_of(frame["start"])
             arguments = [
                 found for argument in frame["arguments"] if (found := self._argument(argument, turn))
             ]
             if arguments:
-                predicate = self._text(frame, turn) | {"score": round(frame["score"], 4)}
+                text, start, end = self._text(frame, turn)
+                predicate = Predicate(text=text, start=start, end=end, score=round(frame["score"], 4))
                 results[turn]["frames"].append({"predicate": predicate, "arguments": arguments})
         for turn in range(self.first, len(self.messages)):
             lengths = tokenizer.word_lengths(self.words[turn])
@@ -72,36 +74,33 @@ class RoleContext:
                 ]
         return results[self.first :]
 
-    def _text(self, span: Frame, turn: int) -> dict[str, Any]:
-        words = self.spans[turn][span["start"] - self.starts[turn] - 1 : span["end"] - self.starts[turn] - 1]
+    def _text(self, span: NodeSpan, turn: int) -> tuple[str, int, int]:
+        words = self.spans[turn][self.nodes.word_range(span)]
         start, end = words[0][0], words[-1][1]
-        return {"text": self.messages[turn]["text"][start:end], "start": start, "end": end}
+        return self.messages[turn]["text"][start:end], start, end
 
-    def _argument(self, argument: Frame, own: int) -> dict[str, Any] | None:
+    def _argument(self, argument: NodeArgument, own: int) -> Argument | None:
         """An argument of a predicate in message `own`; None for an omitted listener whom nobody knows."""
-        turn = bisect_right(self.starts, argument["start"]) - 1
+        turn = self.nodes.turn_of(argument["start"])
         speaker = self.messages[own]["speaker"]
-        if turn < 0 or argument["start"] == self.starts[turn]:
+        if turn < 0 or argument["start"] == self.nodes.starts[turn]:
             is_own = (self.messages[max(turn, 0)]["speaker"] == speaker) != (turn < 0)
             person = speaker if is_own else self.listeners[own]
             if person is None:
                 return None
-            turn, place = own, {"text": None, "start": None, "end": None}
+            turn, text, start, end = own, None, None, None
         else:
-            place = self._text(argument, turn)
-            first = argument["start"] - self.starts[turn] - 1
-            words = [
-                word.lower() for word in self.words[turn][first : first + argument["end"] - argument["start"]]
-            ]
+            text, start, end = self._text(argument, turn)
+            words = [word.lower() for word in self.words[turn][self.nodes.word_range(argument)]]
             name = "".join(words[words[0] in _PREPOSITIONS :])
             person = self.messages[turn]["speaker"] if name in FIRST_PERSON else None
             person = self.listeners[turn] if name in SECOND_PERSON else person
         return {
             "role": argument["role"],
-            "text": place["text"],
+            "text": text,
             "message": self.messages[turn]["id"],
-            "start": place["start"],
-            "end": place["end"],
+            "start": start,
+            "end": end,
             "score": round(argument["score"], 4),
             "speaker": person,
         }

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .polar_sentences import Frame, Sentences
+from .polar_nodes import NodeFrame, NodeSpan
+from .polar_sentences import Sentences
 
 THING, PLURAL, PERSON, TOPIC = "thing", "plural", "person", "topic"
 _PRONOUNS = {
@@ -63,7 +64,7 @@ class Antecedents:
         """Whether the arguments of a verb at this node may be antecedents."""
         return self.sentences[node] in self._in_reach
 
-    def link(self, frames: Sequence[Frame]) -> None:
+    def link(self, frames: Sequence[NodeFrame]) -> None:
         """Move the arguments that are pronouns, given the frames of every verb that is needed."""
         verbs = {frame["start"] for frame in frames}
         phrases = [phrase for frame in frames for phrase in self._phrases(frame, verbs)]
@@ -77,7 +78,8 @@ class Antecedents:
                 if found and all(
                     a["end"] <= found.start or found.end <= a["start"] for a in frame["arguments"]
                 ):
-                    argument.update(start=found.start, end=found.end, score=_RELIABILITY * argument["score"])
+                    argument["start"], argument["end"] = found.start, found.end
+                    argument["score"] *= _RELIABILITY
 
     def _antecedent(self, pronoun: int, phrases: Sequence[_Phrase]) -> _Phrase | None:
         """In the nearest sentence, a person who is a subject, or else an object, or else the last phrase."""
@@ -97,7 +99,7 @@ class Antecedents:
         best = max(agreeing, key=rank, default=None)
         return best if best and self.sentences[best.start] < own else None
 
-    def _phrases(self, frame: Frame, verbs: set[int]) -> Iterator[_Phrase]:
+    def _phrases(self, frame: NodeFrame, verbs: set[int]) -> Iterator[_Phrase]:
         for argument in frame["arguments"]:
             role, (start, end) = argument["role"], self._without_preposition(argument)
             if not _PARTICIPANT.fullmatch(role) or not self.words[start]:
@@ -130,6 +132,6 @@ class Antecedents:
             or bool(_PREPOSITION.fullmatch(word))
         )
 
-    def _without_preposition(self, span: Frame) -> tuple[int, int]:
+    def _without_preposition(self, span: NodeSpan) -> tuple[int, int]:
         start, end = span["start"], span["end"]
         return start + (end > start + 1 and bool(_PREPOSITION.fullmatch(self.words[start]))), end

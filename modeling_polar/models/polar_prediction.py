@@ -7,10 +7,18 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
+from .configuration_polar import PolarConfig
+from .modeling_dialogue import DialoguePreTrainedModel, TorchBackend
 from .polar_antecedents import Antecedents
-from .polar_sentences import Frame, Sentences
+from .polar_nodes import NodeFrame
+from .polar_sentences import Sentences
 from .polar_windows import Window, encode_window, split_windows
 from .text_batching import batches_by_length
+from .text_tokenizer import TurnTokenizer
+
+_BATCH_TOKENS = 1536
+# In int8 the steps between the products weigh more, and they are quickest while a batch fits the cache.
+_BATCH_VALUES = 200_000
 
 _Work = tuple[int, Window, dict[str, Any]]  # a request's number, one of its windows, and that window's inputs
 
@@ -31,7 +39,7 @@ class Request(NamedTuple):
 class Prediction(NamedTuple):
     """`frames` in the order of the request or of the text; `found` has each node that seems a predicate."""
 
-    frames: list[Frame]
+    frames: list[NodeFrame]
     found: list[int]
 
 
@@ -49,7 +57,7 @@ class _Plan:
         other: list[float],
         threshold: float,
         all_predicates: bool,
-        config: Any,
+        config: PolarConfig,
     ) -> None:
         nodes = self.nodes = window.nodes
         self.odds = [first + second for first, second in zip(verb, other, strict=True)]
@@ -81,9 +89,12 @@ class _Plan:
     def sentences(self) -> Sentences:
         return Sentences(self.turns)
 
-    def frames(self, rows: list[list[int]], scores: list[float]) -> dict[tuple[int, int], Frame]:
+    def frames(self, rows: list[list[int]], scores: list[float]) -> dict[tuple[int, int], NodeFrame]:
         """The frames asked for, in the dialogue's nodes, from the model's rows for this window."""
-        tagged: list[Frame] = [{"start": start, "arguments": []} for start, _ in self.slots]
+        tagged: list[NodeFrame] = [
+            {"start": start, "end": end, "score": self.odds[start], "arguments": []}
+            for start, end in self.slots
+        ]
         for (slot, role, start, end), score in zip(rows, scores, strict=True):
             if slot >= 0:
                 tagged[slot]["arguments"].append(
@@ -98,7 +109,7 @@ class _Plan:
             (start, end): {
                 "start": start,
                 "end": end,
-                "score": self.odds[frame["start"]],
+                "score": frame["score"],
                 "arguments": [
                     span | {"start": self.nodes[span["start"]], "end": self.nodes[span["end"] - 1] + 1}
                     for span in frame["arguments"]
@@ -109,8 +120,8 @@ class _Plan:
 
 
 def predict_roles(
-    model: Any,
-    tokenizer: Any,
+    model: DialoguePreTrainedModel,
+    tokenizer: TurnTokenizer,
     requests: Sequence[Request],
     *,
     all_predicates: bool = False,
@@ -126,7 +137,7 @@ def predict_roles(
     ]
 
     @torch.inference_mode()
-    def label(batch: list[_Work]) -> list[tuple[int, list[int], dict[tuple[int, int], Frame]]]:
+    def label(batch: list[_Work]) -> list[tuple[int, list[int], dict[tuple[int, int], NodeFrame]]]:
         inputs = [encoding for _, _, encoding in batch]
         dialogues = model.read(**tokenizer.pad(inputs, return_tensors="pt").to(model.device))
         classes = (
@@ -147,15 +158,17 @@ def predict_roles(
             )
         ]
 
-    frames: list[dict[tuple[int, int], Frame]] = [{} for _ in requests]
+    frames: list[dict[tuple[int, int], NodeFrame]] = [{} for _ in requests]
     found: list[list[int]] = [[] for _ in requests]
     lengths = [len(encoding["input_ids"]) for _, _, encoding in work]
+    budget = _BATCH_TOKENS if model.backend is None else _BATCH_VALUES // model.config.hidden_size
+    backend = model.backend or TorchBackend(model)
     # Largest first, so that batches which run side by side end at about the same time.
     batches = sorted(
-        batches_by_length(lengths, model.device, model.batch_tokens, padding=0.03, slack=3),
+        batches_by_length(lengths, model.device.type, budget, padding=0.03, slack=3),
         key=lambda batch: -len(batch) * lengths[batch[0]],
     )
-    for windows in model.map_batches(label, [[work[index] for index in batch] for batch in batches]):
+    for windows in backend.map(label, [[work[index] for index in batch] for batch in batches]):
         for number, nodes, by_span in windows:
             found[number] += nodes
             frames[number] |= by_span

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from .polar_nodes import NodeFrame, Nodes
 from .polar_windows import SENTENCE_ENDS
-
-Frame = dict[str, Any]
 
 _ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|st|jr|sr|inc|corp|ltd|vs|etc|[a-hj-tv-z]|(\w\.)+\w")
 
@@ -16,7 +15,7 @@ class Sentences:
     """`words` has each node's word in lower case, or "" for a speaker token; `numbers` has its sentence."""
 
     def __init__(self, turns: Sequence[Mapping[str, Any]]) -> None:
-        words = self.words = ["", *(word.lower() for turn in turns for word in ["", *turn["words"]])]
+        words = self.words = [word.lower() for word in Nodes(turn["words"] for turn in turns).words()]
         self._between = [
             not word or (word in SENTENCE_ENDS and not (word == "." and _ABBREVIATION.fullmatch(before)))
             for before, word in zip(["", *words], words, strict=False)
@@ -24,7 +23,7 @@ class Sentences:
         pairs = zip([True, *self._between], self._between, strict=False)
         self.numbers = list(accumulate(int(before and not here) for before, here in pairs))
 
-    def confine(self, frame: Frame) -> None:
+    def confine(self, frame: NodeFrame) -> None:
         """Cut the frame's arguments down to its own sentence. Omitted participants stay."""
         own, kept = self.numbers[frame["start"]], []
         for span in frame["arguments"]:

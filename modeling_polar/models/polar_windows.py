@@ -1,12 +1,11 @@
-"""Cuts a dialogue of any length into windows that fit the encoder, looking only backwards.
+"""Cuts a dialogue of any length into windows that fit the encoder, looking only backwards."""
 
-A dialogue's nodes are numbered as the corpora number them: 0 is the listener, then come each turn's
-speaker token and words.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .configuration_polar import PolarConfig
+from .polar_nodes import LISTENER, Nodes
+from .text_tokenizer import TurnTokenizer
 from .text_words import SECOND_PERSON
 
 SENTENCE_ENDS = frozenset(".!?。！？")
@@ -24,29 +23,30 @@ class Window(NamedTuple):
 
 
 class _Piece(NamedTuple):
-    speaker: Any
+    speaker: Hashable
     words: Sequence[str]
     nodes: list[int]
     tokens: int
     room: int
 
 
-def split_windows(tokenizer: Any, turns: Sequence[Mapping[str, Any]], max_tokens: int) -> list[Window]:
+def split_windows(
+    tokenizer: TurnTokenizer, turns: Sequence[Mapping[str, Any]], max_tokens: int
+) -> list[Window]:
     """Every word is labelled in exactly one window, after as many earlier turns as half a window holds.
 
     A turn longer than that half is read as several, in short windows, cut at sentence ends if it has any.
     """
-    pieces, node = [], 1
-    for turn in turns:
+    pieces, numbering = [], Nodes(turn["words"] for turn in turns)
+    for index, turn in enumerate(turns):
         lengths = [kept for kept, _ in tokenizer.word_lengths(turn["words"])]
         room = max_tokens - _WINDOW_OVERHEAD
         if sum(lengths) > room // 2 - _TURN_OVERHEAD:
             room = min(room, _LONG_TURN_ROOM)
         for start, end in _cut(turn["words"], lengths, room // 2 - _TURN_OVERHEAD):
-            nodes = [node, *range(node + 1 + start, node + 1 + end)]
+            nodes = [numbering.starts[index], *(numbering.of_word(index, word) for word in range(start, end))]
             size = sum(lengths[start:end]) + _TURN_OVERHEAD
             pieces.append(_Piece(turn["speaker"], turn["words"][start:end], nodes, size, room))
-        node += 1 + len(turn["words"])
 
     windows, begin, own, size = [], 0, 0, 0
     for index, piece in enumerate(pieces):
@@ -60,7 +60,7 @@ def split_windows(tokenizer: Any, turns: Sequence[Mapping[str, Any]], max_tokens
     return [*windows, _window(pieces, begin, own, len(pieces))] if pieces else []
 
 
-def encode_window(tokenizer: Any, window: Window, config: Any) -> dict[str, list[int]]:
+def encode_window(tokenizer: TurnTokenizer, window: Window, config: PolarConfig) -> dict[str, list[int]]:
     """A window as the token fields that the model takes."""
     encoding = tokenizer.encode_dialogue(window.turns, layout="polar", max_length=config.max_tokens)
     if config.pronoun_speakers:
@@ -88,6 +88,6 @@ def _window(pieces: list[_Piece], begin: int, own: int, end: int) -> Window:
     )
     return Window(
         turns=[{"speaker": piece.speaker, "words": piece.words} for piece in pieces[begin:end]],
-        nodes=[next(others, 0), *(node for piece in pieces[begin:end] for node in piece.nodes)],
+        nodes=[next(others, LISTENER), *(node for piece in pieces[begin:end] for node in piece.nodes)],
         first=1 + sum(len(piece.nodes) for piece in pieces[begin:own]),
     )

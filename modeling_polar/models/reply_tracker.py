@@ -3,19 +3,18 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
 from .reply_cues import CueReader, Cues, is_system
 from .reply_features import reply_features
-from .text_batching import batches_by_length
+from .reply_runner import ReplyRunner
 
 # How many messages back a platform's reply still finds its parent's speaker and thread.
 MEMORY = 20_000
 _CHUNK = 256
-_BATCH_TOKENS = 1024
 
 Audience = dict[str | None, float]
 
@@ -29,52 +28,70 @@ class Linked:
     thread: str
     audience: Audience
     in_side_thread: bool = False
-
-
-def tokenize_messages(tokenizer: Any, texts: Sequence[str], max_tokens: int) -> list[dict[str, Any]]:
-    return [
-        tokenizer.encode_dialogue([{"speaker": 1, "text": text}], layout="mpc", max_length=max_tokens)
-        for text in texts
-    ]
-
-
-def pad_messages(tokenizer: Any, encodings: Sequence[Mapping[str, Any]]) -> dict[str, Tensor]:
-    rows = [torch.tensor(encoding["input_ids"]) for encoding in encodings]
-    input_ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=tokenizer.pad_token_id)
-    lengths = torch.tensor([len(row) for row in rows])
-    return {
-        "input_ids": input_ids,
-        "attention_mask": (torch.arange(input_ids.shape[1]) < lengths[:, None]).long(),
-    }
-
-
-@torch.no_grad()
-def embed_messages(model: Any, tokenizer: Any, encodings: Sequence[Mapping[str, Any]]) -> Tensor:
-    """(messages, size) vectors, computed in batches of similar length."""
-    vectors = torch.empty(len(encodings), model.config.hidden_size, device=model.device)
-    lengths = [len(encoding["input_ids"]) for encoding in encodings]
-    for batch in batches_by_length(lengths, model.device, _BATCH_TOKENS, padding=0.15, slack=1):
-        inputs = pad_messages(tokenizer, [encodings[index] for index in batch])
-        vectors[batch] = model.encoder(
-            **{name: value.to(model.device) for name, value in inputs.items()}
-        ).float()
-    return vectors
+    deleted: bool = False
 
 
 class ReplyTracker:
-    """The state of one channel. The model is only read, so many trackers can share it."""
+    """The state of one channel: plain values and numpy arrays."""
 
-    def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model, self.tokenizer = model, tokenizer
-        window = model.config.window
+    def __init__(self, runner: ReplyRunner) -> None:
+        self.runner = runner
+        self.window: int = runner.settings["window"]
         self.reader = CueReader()
         self.known: dict[str, Linked] = {}
         self._order: deque[str] = deque()
         self._thread_ends: dict[str, Linked] = {}
-        self._recent: deque[Linked] = deque(maxlen=window)
+        self._recent: deque[Linked] = deque(maxlen=self.window)  # the latest first
+        # These have an entry for each of `_recent`, the latest last.
         self._cues: list[Cues] = []
-        self._embeddings = torch.zeros(0, model.config.hidden_size, device=model.device)
-        self._history = torch.zeros(0, window + 1, device=model.device)
+        self._rows: dict[str, NDArray[Any]] = {}
+
+    def to_state(self) -> dict[str, Any]:
+        """All that is remembered, as JSON values and numpy arrays. Keys are strings."""
+
+        def row(linked: Linked) -> list[Any]:
+            audience = list(linked.audience.items())
+            return [linked.id, linked.speaker, linked.thread, audience, linked.in_side_thread, linked.deleted]
+
+        return {
+            "names": list(self.reader.names),
+            "known": [row(linked) for linked in self.known.values()],
+            "thread_ends": {thread: linked.id for thread, linked in self._thread_ends.items()},
+            "recent": [row(linked) for linked in self._recent],
+            "cues": [cues._asdict() for cues in self._cues],
+            "rows": self._rows,
+        }
+
+    @classmethod
+    def from_state(cls, runner: ReplyRunner, state: Mapping[str, Any]) -> Self:
+        def linked(row: Sequence[Any]) -> Linked:
+            return Linked(row[0], row[1], row[2], dict(row[3]), *row[4:])
+
+        tracker = cls(runner)
+        tracker.reader.names = dict.fromkeys(state["names"])
+        known = tracker.known = {row[0]: linked(row) for row in state["known"]}
+        tracker._order.extend(known)
+        tracker._thread_ends = {thread: known[name] for thread, name in state["thread_ends"].items()}
+        tracker._recent.extend(known.get(row[0]) or linked(row) for row in state["recent"])
+        tracker._cues = [Cues(**cues) for cues in state["cues"]]
+        tracker._rows = {name: rows.copy() for name, rows in state["rows"].items()}
+        return tracker
+
+    def edit(self, id: str, text: str) -> None:
+        """Let later messages see a known message's new text. Its own link and addressee stay."""
+        back = next((back for back, linked in enumerate(self._recent, 1) if linked.id == id), None)
+        if back is None:
+            return  # no text is kept beyond the window
+        old, reader = self._cues[-back], CueReader()
+        reader.names = dict(self.reader.names)
+        cues = reader.read({"speaker": old.speaker, "text": text})._replace(minute=old.minute)
+        self._rows["embeddings"][-back] = self.runner.encode([cues.text]).vectors[0]
+        self._cues[-back] = cues
+
+    def forget(self, id: str) -> None:
+        """Drop all that came from a known message's text. Only a platform's reply can still answer it."""
+        self.edit(id, "")
+        self.known[id].deleted = True
 
     def link(self, messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """The reply fields of the next messages, each of which has an `id`, a `speaker` and a `text`."""
@@ -90,26 +107,30 @@ class ReplyTracker:
                     results.append(self._attach(message, *next(spoken)))
         return results
 
-    @torch.inference_mode()
     def _rank(self, messages: Sequence[Mapping[str, Any]]) -> list[tuple[Cues, list[float], int]]:
         """Each message's cues, its candidates' probabilities, and how many of its tokens went unread."""
         if not messages:
             return []
-        config, device = self.model.config, self.model.device
-        new = [self.reader.read(message) for message in messages]
-        encodings = tokenize_messages(self.tokenizer, [cue.text for cue in new], config.max_tokens)
-        cues = self._cues + new
-        embeddings = torch.cat([self._embeddings, embed_messages(self.model, self.tokenizer, encodings)])
-        features = reply_features(cues, config.window, len(self._cues))
-        inputs = {name: torch.from_numpy(value)[None].to(device) for name, value in features.items()}
-        output = self.model(**inputs, embeddings=embeddings[None], history=self._history[None])
-        self._cues = cues[-config.window :]
-        self._embeddings = embeddings[-config.window :].clone()
-        self._history = torch.cat([self._history, output.first_logits[0].softmax(-1)])[
-            -config.window :
-        ].clone()
-        dropped = [encoding["dropped_tokens"] for encoding in encodings]
-        return list(zip(new, output.logits[0].double().softmax(-1).tolist(), dropped, strict=True))
+        window, new = self.window, [self.reader.read(message) for message in messages]
+        cues, (vectors, dropped) = self._cues + new, self.runner.encode([cue.text for cue in new])
+        embeddings = np.concatenate([self._rows.get("embeddings", vectors[:0]), vectors])
+        history = self._rows.get("history", np.zeros((0, window + 1), np.float32))
+        inputs = reply_features(cues, window, len(self._cues))
+        inputs |= {
+            "embeddings": _in_front(embeddings, window + len(new)),
+            "message_features": _in_front(inputs["message_features"], window + len(new)),
+            "history": _in_front(history, window),
+        }
+        output = self.runner.rank(inputs)
+        rows = {
+            "embeddings": embeddings,
+            "history": np.concatenate([history, _softmax(output["first_logits"])]),
+        }
+        self._cues, self._rows = (
+            cues[-window:],
+            {name: value[-window:].copy() for name, value in rows.items()},
+        )
+        return list(zip(new, _softmax(output["logits"].astype(float)).tolist(), dropped, strict=True))
 
     def _attach(
         self, message: Mapping[str, Any], cues: Cues, probabilities: list[float], dropped: int
@@ -149,7 +170,7 @@ class ReplyTracker:
         fields = _fields(parent, score / total, "platform" if platform else "model", linked)
         if dropped:
             fields["left_out"] = [
-                f"replies: only the first {self.model.config.max_tokens - 2} tokens were read"
+                f"replies: only the first {self.runner.settings['max_tokens'] - 2} tokens were read"
             ]
         return fields
 
@@ -159,7 +180,8 @@ class ReplyTracker:
         """The parents that a platform's threads leave open, with their weights."""
         if thread == name:
             return [(None, 1.0)]
-        earlier = [(linked, p + 1e-12) for linked, p in zip(self._recent, probabilities[1:], strict=False)]
+        candidates = zip(self._recent, probabilities[1:], strict=False)
+        earlier = [(linked, p + 1e-12) for linked, p in candidates if not linked.deleted]
         if thread is None:
             return [
                 (None, probabilities[0] + 1e-12),
@@ -183,6 +205,16 @@ class ReplyTracker:
         old = self.known.pop(self._order.popleft(), None) if len(self._order) > MEMORY else None
         if old and self._thread_ends.get(old.thread) is old:
             del self._thread_ends[old.thread]
+
+
+def _softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
+    odds = np.exp(scores - scores.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)
+
+
+def _in_front(values: NDArray[Any], length: int) -> NDArray[Any]:
+    """Rows of zeros, for the messages before a channel's first, and then `values`."""
+    return np.concatenate([np.zeros((length - len(values), values.shape[1]), values.dtype), values])
 
 
 def _likeliest(choices: Sequence[tuple[Linked | None, float]]) -> tuple[Linked | None, float]:

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-import torch
-
 _ACCELERATOR_FACTOR = 16
 
 
 def batches_by_length(
-    lengths: Sequence[int], device: torch.device, budget: int, padding: float = 1.0, slack: int = 0
+    lengths: Sequence[int], device: str, budget: int, padding: float = 1.0, slack: int = 0
 ) -> Iterator[list[int]]:
     """Indices into `lengths`, longest first. An accelerator gets larger batches, with any padding.
 
     Args:
+        device: the type of the device, such as "cpu".
         budget: the most positions of a batch, padding included. A longer input goes alone.
         padding, slack: an input is padded by at most this share of the batch's length, plus `slack`.
     """
-    if device.type != "cpu":
+    if device != "cpu":
         budget, padding = _ACCELERATOR_FACTOR * budget, 1.0
     order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
     done = 0

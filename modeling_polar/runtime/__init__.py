@@ -2,4 +2,6 @@
 
 from .._lazy import lazy_names
 
-__all__, __getattr__ = lazy_names(__name__, {".loading": ["STARTERS", "ModelError", "load_model"]})
+__all__, __getattr__ = lazy_names(
+    __name__, {".loading": ["load_model"], ".sources": ["STARTERS", "ModelError"]}
+)

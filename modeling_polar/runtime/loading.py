@@ -1,31 +1,26 @@
 """Loads a starter, a checkpoint or an adapter as a plain model with its tokenizer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from tokenization import DialogueTokenizer
 
 from .. import models
+from ..models.configuration_dialogue import DialogueConfig
+from ..models.modeling_dialogue import DialoguePreTrainedModel
+from .sources import FOLDER as FOLDER
+from .sources import STARTERS as STARTERS
+from .sources import WEIGHTS, ModelError, explained, first_line, model_folder
 
-STARTERS = ("replies-en", "roles-en", "roles-zh")
-FOLDER = Path(__file__).parents[1] / "starters"
-WEIGHTS = "starter.safetensors"
-
-
-class ModelError(ValueError):
-    """A model cannot be loaded. The message is one line, and says what to do."""
+Loaded = tuple[DialoguePreTrainedModel, DialogueTokenizer]
 
 
 def load_model(
     name: str | Path, *, device: str | None = None, task: str | None = None, int8: bool = False
-) -> tuple[Any, Any]:
+) -> Loaded:
     """The model, in eval mode, and the tokenizer of a starter, a folder or a Hub id.
 
     Args:
@@ -33,21 +28,17 @@ def load_model(
         task: the pipeline task that the model must be for.
         int8: run the model through ONNX Runtime on the CPU, its large layers in int8.
     """
-    path = FOLDER / name if name in STARTERS else Path(name)
-    if not path.is_dir() and (path.is_absolute() or len(path.parts) != 2 or str(name).startswith(".")):
-        raise ModelError(
-            f"{name}: no such model; give a folder, a Hub id or a starter ({', '.join(STARTERS)})"
-        )
-    source = str(path if path.is_dir() else name)
-    with _explained(f"cannot load the model {name}", "check its name, its files and your connection"):
+    path = model_folder(name)
+    source = str(path or name)
+    with explained(f"cannot load the model {name}", "check its name, its files and your connection"):
         config = AutoConfig.from_pretrained(source, trust_remote_code=False)
     if not hasattr(config, "format_version"):
         raise ModelError(f"{name} is a plain {config.model_type} model; train one on it with `polar train`")
 
-    if (path / WEIGHTS).exists() or (path / "adapter_config.json").exists():
+    if path and ((path / WEIGHTS).exists() or (path / "adapter_config.json").exists()):
         model, tokenizer = _on_backbone(path, config)
     else:
-        with _explained(f"cannot load the model {name}", "check that its files are complete"):
+        with explained(f"cannot load the model {name}", "check that its files are complete"):
             model = AutoModel.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
             tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
     if task and getattr(model.pipeline_class, "TASK", None) != task:
@@ -55,25 +46,25 @@ def load_model(
     if int8:
         if device not in (None, "cpu"):
             raise ModelError(f"int8 runs on the CPU, not on {device}")
-        from .onnx_runtime import use_int8
+        from .onnx_export import int8_backend
 
-        use_int8(model.eval(), path)
+        model.use_backend(int8_backend(model.eval(), tokenizer, path))
     try:
         return model.to(device or "cpu").eval(), tokenizer
     except (RuntimeError, AssertionError) as error:
-        raise ModelError(f"cannot use the device {device!r} ({_first_line(error)}); try cpu") from error
+        raise ModelError(f"cannot use the device {device!r} ({first_line(error)}); try cpu") from error
 
 
-def _on_backbone(path: Path, config: Any) -> tuple[Any, Any]:
-    backbone = config.backbone_name
+def _on_backbone(path: Path, config: DialogueConfig) -> Loaded:
+    backbone = str(config.backbone_name)
     advice = "it downloads once from huggingface.co, so connect and retry, or copy it into HF_HOME"
-    with _explained(f"cannot get the backbone {backbone}", advice):
+    with explained(f"cannot get the backbone {backbone}", advice):
         model = getattr(models, config.architectures[0])._from_backbone_config(config)
         saved = (path / "tokenizer_config.json").exists()
         tokenizer = (
             DialogueTokenizer.from_pretrained(path) if saved else DialogueTokenizer.from_backbone(backbone)
         )
-    with _explained(f"cannot read the weights in {path}", "check that its files are complete"):
+    with explained(f"cannot read the weights in {path}", "check that its files are complete"):
         if (path / WEIGHTS).exists():
             _add_starter_weights(model, load_file(path / WEIGHTS))
         else:
@@ -83,7 +74,7 @@ def _on_backbone(path: Path, config: Any) -> tuple[Any, Any]:
     return model, tokenizer
 
 
-def _add_starter_weights(model: Any, weights: dict[str, torch.Tensor]) -> None:
+def _add_starter_weights(model: DialoguePreTrainedModel, weights: dict[str, torch.Tensor]) -> None:
     """A starter holds every weight outside the backbone, and `up @ down` changes to layers inside it."""
     state = model.state_dict()
     for name, value in weights.items():
@@ -93,19 +84,3 @@ def _add_starter_weights(model: Any, weights: dict[str, torch.Tensor]) -> None:
     for name, value in state.items():
         if ".backbone." not in name:
             value.copy_(weights[name])
-
-
-@contextmanager
-def _explained(problem: str, advice: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        # Network errors come from whichever HTTP client huggingface_hub uses.
-        remote = type(error).__module__.startswith(("http", "huggingface_hub"))
-        if not remote and not isinstance(error, OSError | ValueError | SafetensorError):
-            raise
-        raise ModelError(f"{problem} ({_first_line(error)}): {advice}") from error
-
-
-def _first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")

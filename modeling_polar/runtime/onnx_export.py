@@ -1,57 +1,30 @@
-"""Writes the costly parts of a model as ONNX graphs: its encoder, and its frame tagger or reply ranker."""
+"""Writes the parts that a model declares as ONNX graphs, into an export or into the cache."""
 
 import copy
 import logging
+import shutil
+import tempfile
 import warnings
+import zlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import torch
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from tokenization import DialogueTokenizer
+
+from ..models.modeling_dialogue import DialoguePreTrainedModel, Part
 from ..models.polar_latent_graph import EntmaxPruning, ShapeParameter
-from ..models.reply_features import MESSAGE_FEATURES, PAIR_FEATURES
+from ..models.reply_ranker import Ancestors
+from .onnx_backend import OnnxBackend
+from .onnx_folders import TABLE, cache_folder, graph_file, identity_of, is_intact, own_graphs, seal
 from .rescaling import rescale
+from .sources import ModelError
 
-try:
-    import onnxruntime as onnxruntime
-except ImportError as error:
-    raise ValueError("ONNX and int8 need two more packages: pip install onnx onnxruntime") from error
-
-INPUTS = {
-    "encoder": ("embeddings", "visible"),
-    "tagger": ("nodes", "offset", "turns_back", "voice", "mask"),
-    "ranker": ("embeddings", "message_features", "pair_features", "candidate_speakers", "history"),
-}
-_ROUNDED = ("encoder", "tagger")  # the ranker is too small to gain from int8
-
-
-def parts_of(model: Any) -> list[str]:
-    return ["encoder", *["tagger"] * hasattr(model, "tagger"), *["ranker"] * hasattr(model, "rank")]
-
-
-def graph_file(folder: Path, part: str, *, int8: bool) -> Path:
-    return folder / "onnx" / f"{part}{'_int8' * (int8 and part in _ROUNDED)}.onnx"
-
-
-class _Encoder(nn.Module):
-    """(batch, tokens, size) embeddings and (batch, tokens, tokens) visibility, to what the heads read."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.all_layers = getattr(model.config, "layer_mix", False)
-        self.encoder = copy.deepcopy(model.base_model).eval()
-        self.encoder.backbone.set_attn_implementation("eager")  # it exports to fewer operations
-        # A lower score gives denormal weights, which make ONNX Runtime's softmax five times as slow.
-        self.encoder.hidden_score = -60.0
-        rescale(self.encoder)
-        size = self.encoder.embedding_size
-        self.example = (torch.zeros(2, 5, size), torch.ones(2, 5, 5, dtype=torch.bool))
-
-    def forward(self, embeddings: Tensor, visible: Tensor) -> dict[str, Tensor]:
-        output = self.encoder.encode(embeddings, visible, output_hidden_states=self.all_layers)
-        states = output.hidden_states if self.all_layers else [output.last_hidden_state]
-        return {f"states_{index}": layer for index, layer in enumerate(states)}
+# Batch sizes and lengths of the two examples by which an axis is seen to be free.
+_SIZES = ((2, 5), (3, 7))
 
 
 class _Softplus(nn.Module):
@@ -59,26 +32,6 @@ class _Softplus(nn.Module):
 
     def forward(self, scores: Tensor) -> Tensor:
         return scores.maximum((scores.clamp(max=20).exp() + 1).log())
-
-
-class _Tagger(nn.Module):
-    """`FrameTagger`, with named outputs."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.tagger = copy.deepcopy(model.tagger).eval()
-        for module in self.tagger.modules():
-            if isinstance(module, ShapeParameter):
-                module.set_submodule("softplus", _Softplus())
-            elif isinstance(module, EntmaxPruning):
-                module.steps = 6  # a traced graph cannot stop early
-        offset = torch.arange(-2, 3).repeat(2, 1)
-        nodes = torch.zeros(2, 5, self.tagger.classifier.in_features)
-        self.example = (nodes, offset, offset.abs(), offset.abs(), torch.ones(2, 5, dtype=torch.bool))
-
-    def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
-        logits, edges = self.tagger(*inputs)
-        return {"logits": logits} if edges is None else {"logits": logits, "graph": edges}
 
 
 class _Ancestors(nn.Module):
@@ -97,69 +50,136 @@ class _Ancestors(nn.Module):
         return total
 
 
-class _Ranker(nn.Module):
-    """`ReplyLinker.rank`, with named outputs."""
+class _Graph(nn.Module):
+    """A part as the exporter takes it: a module with positional inputs and outputs."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: nn.Module, part: Part, names: list[str]) -> None:
         super().__init__()
-        self.linker, window = copy.deepcopy(model).eval(), model.config.window
-        self.linker.second_pass.ancestors = _Ancestors(window)
-        self.example = (
-            torch.zeros(2, window + 3, model.config.hidden_size),
-            torch.zeros(2, window + 3, MESSAGE_FEATURES),
-            torch.zeros(2, 3, window + 1, PAIR_FEATURES),
-            torch.ones(2, 3, window + 1, dtype=torch.long),
-            torch.zeros(2, window, window + 1),
-        )
+        self.model, self.part, self.names = model, part, names
 
-    def forward(self, *inputs: Tensor) -> dict[str, Tensor]:
-        return dict(zip(("logits", "first_logits"), self.linker.rank(*inputs), strict=True))
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.part.compute(**dict(zip(self.names, inputs, strict=True))).values())
 
 
-_GRAPHS = {"encoder": _Encoder, "tagger": _Tagger, "ranker": _Ranker}
+def graph_parts(model: DialoguePreTrainedModel) -> list[str]:
+    return [name for name, part in model.parts().items() if part.example]
 
 
 @torch.no_grad()
-def export_onnx(model: Any, folder: Path) -> None:
-    """Write each part under `folder`, in fp32 and, except for the ranker, with int8 weights."""
-    from onnxruntime.quantization import QuantType, quantize_dynamic  # slow to import
+def export_onnx(model: DialoguePreTrainedModel, folder: Path) -> None:
+    """Write each part under `folder`, in fp32 and, where that gains, with int8 weights."""
+    try:
+        from onnxruntime.quantization import QuantType, quantize_dynamic  # slow to import
+    except ImportError as error:
+        raise ModelError("making ONNX graphs needs one more package: pip install onnx") from error
 
+    (folder / "onnx").mkdir(parents=True, exist_ok=True)
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
-            for part in parts_of(model):
-                full = graph_file(folder, part, int8=False)
-                full.parent.mkdir(parents=True, exist_ok=True)
-                _trace(_GRAPHS[part](model), INPUTS[part], full)
-                if part not in _ROUNDED:
-                    continue
-                # Seven-bit weights: without VNNI, a CPU's sums of eight-bit products overflow.
-                quantize_dynamic(
-                    full,
-                    graph_file(folder, part, int8=True),
-                    ["MatMul", "LSTM"],
-                    per_channel=True,
-                    reduce_range=True,
-                    weight_type=QuantType.QInt8,
-                )
+            model = _exportable(model)
+            for name, part in model.parts().items():
+                full = graph_file(folder, name, int8=False)
+                _trace(model, part, full)
+                if part.example and part.int8:
+                    # Seven-bit weights: without VNNI, a CPU's sums of eight-bit products overflow.
+                    quantize_dynamic(
+                        full,
+                        full.with_stem(f"{name}_int8"),
+                        ["MatMul", "LSTM"],
+                        per_channel=True,
+                        reduce_range=True,
+                        weight_type=QuantType.QInt8,
+                    )
     finally:
         logging.disable(logging.NOTSET)
 
 
-def _trace(graph: Any, inputs: tuple[str, ...], file: Path) -> None:
-    outputs = list(graph(*graph.example))
-    axes = {name: {0: "batch", 1: "length"} for name in (*inputs, *outputs)}
-    for name in axes.keys() & {"visible", "graph"}:
-        axes[name][2] = "length"
-    if "history" in axes:
-        axes["history"] = {0: "batch"}
-        axes["embeddings"] = axes["message_features"] = {0: "batch", 1: "window_and_length"}
+def int8_backend(
+    model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, source: Path | None
+) -> OnnxBackend:
+    """Runs the int8 graphs of the model's own folder, or else cached ones, which are made on first use."""
+
+    def backend(folder: Path) -> OnnxBackend:
+        return OnnxBackend(folder, graph_parts(model), int8=True, threads=torch.get_num_threads())
+
+    if source and own_graphs(source):
+        try:
+            return backend(source)
+        except ModelError:
+            warnings.warn(f"the graphs in {source} are damaged, so they are not used", stacklevel=2)
+    folder = cache_folder((source and identity_of(source)) or _identity_in_memory(model))
+    if not is_intact(folder):
+        _fill_cache(model, tokenizer, folder)
+    return backend(folder)
+
+
+def _identity_in_memory(model: DialoguePreTrainedModel) -> str:
+    value = zlib.crc32(model.config.to_json_string().encode())
+    for weight in model.state_dict().values():
+        value = zlib.crc32(weight.contiguous().numpy(), value)
+    return f"{value:08x}"
+
+
+def _fill_cache(model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, folder: Path) -> None:
+    """A reply model's entry also holds all else that it takes to run it without torch."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch) / "entry"
+        export_onnx(model, draft)
+        for name in graph_parts(model):
+            if model.parts()[name].int8:
+                graph_file(draft, name, int8=False).unlink()
+        if "ranker" in model.parts():
+            model.config.to_json_file(draft / "config.json")
+            tokenizer.save_pretrained(draft)
+            save_file(
+                {k: v for k, v in model.state_dict().items() if TABLE.search(k)}, draft / "model.safetensors"
+            )
+        seal(draft)
+        if not is_intact(folder):  # another process may have been quicker
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                draft.rename(folder)
+
+
+def _exportable(model: DialoguePreTrainedModel) -> DialoguePreTrainedModel:
+    """A copy that computes the same values with operations that ONNX Runtime has, and is quick at."""
+    table = model.get_input_embeddings().weight
+    model = copy.deepcopy(model, {id(table): table, id(model.backend): None}).eval()
+    model.base_model.backbone.set_attn_implementation("eager")  # it exports to fewer operations
+    # A lower score gives denormal weights, which make ONNX Runtime's softmax five times as slow.
+    model.base_model.hidden_score = -60.0
+    rescale(model.base_model)
+    for name, module in list(model.named_modules()):
+        if isinstance(module, ShapeParameter):
+            module.set_submodule("softplus", _Softplus())
+        elif isinstance(module, EntmaxPruning):
+            module.steps = 6  # a traced graph cannot stop early
+        elif isinstance(module, Ancestors):
+            model.set_submodule(name, _Ancestors(model.config.window))
+    return model
+
+
+def _trace(model: nn.Module, part: Part, file: Path) -> None:
+    if part.example is None:
+        return
+    inputs, larger = (part.example(*sizes) for sizes in _SIZES)
+    outputs, other = part.compute(**inputs), larger | part.compute(**larger)
+    axes = {
+        name: {
+            axis: f"size_{sizes[0]}_{sizes[1]}" if axis else "batch"
+            for axis, sizes in enumerate(zip(value.shape, other[name].shape, strict=True))
+            if sizes[0] != sizes[1]
+        }
+        for name, value in (inputs | outputs).items()
+    }
     torch.onnx.export(
-        graph.eval(),
-        graph.example,
+        _Graph(model, part, list(inputs)).eval(),
+        tuple(inputs.values()),
         file,
         input_names=list(inputs),
-        output_names=outputs,
+        output_names=list(outputs),
         dynamic_axes=axes,
         opset_version=17,
         dynamo=False,

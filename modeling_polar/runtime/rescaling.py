@@ -3,10 +3,10 @@
 ONNX Runtime rounds a layer's whole input on one scale, which a few very large channels and tokens would set.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
+
+from ..models.modeling_dialogue import DialogueEncoder
 
 _SAMPLE_SHAPE = (4, 48)
 
@@ -38,7 +38,7 @@ class _EvenTokens(nn.Module):
 
 
 @torch.no_grad()
-def rescale(encoder: Any) -> None:
+def rescale(encoder: DialogueEncoder) -> None:
     """Change `encoder` in place. The large channels are the same for any text, so random tokens find them."""
     backbone, sizes = encoder.backbone, {}
 

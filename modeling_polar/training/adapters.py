@@ -5,8 +5,10 @@ from typing import Any
 from peft import LoraConfig
 from torch import nn
 
+from ..models.modeling_dialogue import DialoguePreTrainedModel
 
-def lora_config(model: Any, **options: Any) -> LoraConfig:
+
+def lora_config(model: DialoguePreTrainedModel, **options: Any) -> LoraConfig:
     """A config for `peft.get_peft_model`: LoRA on the backbone's linear layers, and all else trained in full.
 
     Without the second part, a saved adapter would come back with new heads and empty speaker embeddings.

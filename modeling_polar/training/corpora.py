@@ -44,4 +44,4 @@ def builder_rows(builder: type[CorpusBuilder], folder: Path | None, split: str, 
     if split not in (splits := built.splits()):
         found = f"it has {', '.join(splits)}" if splits else "it holds no file of that corpus"
         raise CorpusError(f"{folder or builder.__name__}: no {split} split; {found}")
-    return list(built.rows(split))
+    return [dict(row) for row in built.rows(split)]

@@ -7,6 +7,9 @@ from typing import Any
 
 from transformers import TrainerCallback
 
+from ..models.modeling_dialogue import DialoguePreTrainedModel
+from ..models.text_tokenizer import TurnTokenizer
+
 
 @dataclass
 class Job:
@@ -15,8 +18,8 @@ class Job:
     `second_round` is called once the model is trained, for the examples on which training goes on.
     """
 
-    model: Any
-    tokenizer: Any
+    model: DialoguePreTrainedModel
+    tokenizer: TurnTokenizer
     train: Sequence[Any]
     validation: Sequence[Any] | None
     collator: Callable[[list[Any]], Any]

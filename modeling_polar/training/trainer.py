@@ -4,31 +4,29 @@ import dataclasses
 import json
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import torch
-from peft import get_peft_model
-from transformers import EarlyStoppingCallback, Trainer, TrainerCallback, TrainingArguments, set_seed
+from peft import PeftModel, get_peft_model
+from transformers import (
+    EarlyStoppingCallback,
+    Trainer,
+    TrainerCallback,
+    TrainerControl,
+    TrainerState,
+    TrainingArguments,
+    set_seed,
+)
 
 from ..hub.model_card import write_model_card
 from ..hub.publishing import check_token, push
+from ..models.modeling_dialogue import DialoguePreTrainedModel
 from ..runtime import load_model
 from .adapters import lora_config
 from .job import Job, SamplingCollator
 from .recipe import Recipe
-
-# Each module has `prepare(recipe) -> Job`.
-TASKS = {
-    "roles": "roles",
-    "pronouns": "pronouns",
-    "replies": "replies",
-    "mpc-pretraining": "mpc.pretraining",
-    "addressee": "mpc.finetuning",
-    "speaker": "mpc.finetuning",
-    "response": "mpc.finetuning",
-}
+from .tasks import TASKS
 
 
 def train(recipe: Recipe) -> Trainer:
@@ -40,7 +38,7 @@ def train(recipe: Recipe) -> Trainer:
         train(teacher)
     set_seed(recipe.seed)
     with arguments.main_process_first():
-        job = import_module(f".{TASKS[recipe.task]}", __package__).prepare(recipe)
+        job = TASKS[recipe.task].module("training").prepare(recipe)
     if not job.train:
         raise ValueError(f"{recipe.data['train']} gives no training example")
     output = Path(recipe.output)
@@ -96,7 +94,14 @@ def _resumable(recipe: Recipe, output: Path) -> str | None:
 class _SaveConfig(TrainerCallback):
     """peft saves no model config, and `load_model` needs one to open an adapter's checkpoint."""
 
-    def on_save(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+    def on_save(
+        self,
+        args: TrainingArguments,
+        state: TrainerState,
+        control: TrainerControl,
+        model: PeftModel,
+        **kwargs: Any,
+    ) -> None:
         if args.should_save:
             model.config.save_pretrained(Path(args.output_dir) / f"checkpoint-{state.global_step}")
 
@@ -114,7 +119,9 @@ def build_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments) -> Tra
     return _stock_trainer(recipe, job, arguments, model)
 
 
-def _stock_trainer(recipe: Recipe, job: Job, arguments: TrainingArguments, model: Any) -> Trainer:
+def _stock_trainer(
+    recipe: Recipe, job: Job, arguments: TrainingArguments, model: DialoguePreTrainedModel | PeftModel
+) -> Trainer:
     """A Trainer for `model`, which is the job's or its adapter."""
     backbone = job.model.base_model.backbone
     callbacks = list(job.callbacks)
@@ -159,7 +166,12 @@ def _arguments(recipe: Recipe, **overrides: Any) -> TrainingArguments:
     return TrainingArguments(**defaults | recipe.training | {"push_to_hub": False} | overrides)
 
 
-def _optimizer(model: Any, backbone: Any, backbone_rate: float | None, arguments: TrainingArguments) -> Any:
+def _optimizer(
+    model: torch.nn.Module,
+    backbone: torch.nn.Module,
+    backbone_rate: float | None,
+    arguments: TrainingArguments,
+) -> torch.optim.AdamW | None:
     """AdamW with a rate of its own for the backbone, or None for the Trainer's own optimizer."""
     if not backbone_rate:
         return None

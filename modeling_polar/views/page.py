@@ -7,8 +7,8 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from .._files import StrPath, atomic_write
 from .fields import Analysis
-from .files import StrPath, atomic_write
 from .page_data import page_data
 from .text import one_line
 

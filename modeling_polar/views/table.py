@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterable
 
+from .._files import StrPath, atomic_write
 from .fields import Analysis
-from .files import StrPath, atomic_write
 from .frames import Frame, frames_of
 from .text import clip, one_line
 

@@ -18,9 +18,8 @@ from modeling_polar.training.trainer import train
 @pytest.fixture(scope="module")
 def linker(bert):
     torch.manual_seed(0)
-    return ReplyLinker.from_backbone(
-        bert, window=6, ranker_size=16, text_size=4
-    ), DialogueTokenizer.from_backbone(bert)
+    model = ReplyLinker.from_backbone(bert, window=6, ranker_size=16, text_size=4)
+    return model.runner(DialogueTokenizer.from_backbone(bert))
 
 
 def random_chat(count):
@@ -39,8 +38,8 @@ def random_chat(count):
 
 def test_one_at_a_time_equals_all_at_once(linker):
     """So a later message changes nothing earlier, and neither does padding."""
-    chat, live = random_chat(40), ReplyTracker(*linker)
-    whole = ReplyTracker(*linker).link(chat)
+    chat, live = random_chat(40), ReplyTracker(linker)
+    whole = ReplyTracker(linker).link(chat)
     assert close([live.link([message])[0] for message in chat], whole)
     assert len({link["thread"] for link in whole}) > 1 and any(link["reply_to"] for link in whole)
     assert all(
@@ -61,7 +60,7 @@ def test_one_at_a_time_equals_all_at_once(linker):
 def test_the_thread_is_chosen_before_the_parent(linker, monkeypatch, odds, parent, score):
     """a and b are one thread, and c another. The odds are for a new thread, then for c, b and a."""
     chat = [{"id": name, "speaker": name, "text": "yes"} for name in "abcd"]
-    tracker, rows = ReplyTracker(*linker), [[1], [0, 1], [1, 0, 0], odds]
+    tracker, rows = ReplyTracker(linker), [[1], [0, 1], [1, 0, 0], odds]
     ranked = [(tracker.reader.read(message), row, 0) for message, row in zip(chat, rows, strict=True)]
     monkeypatch.setattr(tracker, "_rank", lambda messages: ranked)
     last = tracker.link(chat)[-1]
@@ -71,7 +70,7 @@ def test_the_thread_is_chosen_before_the_parent(linker, monkeypatch, odds, paren
 def test_the_platform_wins_also_beyond_window_and_memory(linker, monkeypatch):
     late = {"id": "x", "speaker": "dee", "text": "yes", "reply_to": "root"}
     chat = [{"id": "root", "speaker": "eve", "text": "hello"}, *random_chat(30), late]
-    link = ReplyTracker(*linker).link(chat)[-1]
+    link = ReplyTracker(linker).link(chat)[-1]
     assert link == {
         "reply_to": "root",
         "reply_score": 1,
@@ -81,14 +80,14 @@ def test_the_platform_wins_also_beyond_window_and_memory(linker, monkeypatch):
         "thread": "root",
     }
     monkeypatch.setattr(reply_tracker, "MEMORY", 10)
-    tracker = ReplyTracker(*linker)
+    tracker = ReplyTracker(linker)
     assert tracker.link(chat)[-1]["reply_to"] == "root"
     assert len(tracker.known) == 10
 
 
 def test_a_platform_thread_bounds_the_parent(linker):
     inside = [{"id": name, "speaker": name, "text": "yes", "thread": "t"} for name in ("t", "u", "v")]
-    links = ReplyTracker(*linker).link([*inside[:2], *random_chat(20), inside[2]])
+    links = ReplyTracker(linker).link([*inside[:2], *random_chat(20), inside[2]])
     assert [(link["reply_to"], link["thread"]) for link in (*links[:2], links[-1])] == [
         (None, "t"),
         ("t", "t"),
@@ -103,7 +102,7 @@ def test_continuing_oneself_keeps_the_addressee(linker):
         {"id": "1", "speaker": "bo", "text": "b", "reply_to": "0"},
     ]
     assert (
-        ReplyTracker(*linker).link([*chat, {"id": "2", "speaker": "bo", "text": "c", "reply_to": "1"}])[2][
+        ReplyTracker(linker).link([*chat, {"id": "2", "speaker": "bo", "text": "c", "reply_to": "1"}])[2][
             "addressee"
         ]
         == "ana"

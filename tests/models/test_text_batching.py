@@ -1,4 +1,3 @@
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,7 +6,7 @@ from modeling_polar.models.text_batching import batches_by_length
 
 @given(st.lists(st.integers(1, 60), max_size=40))
 def test_each_input_comes_once_and_within_the_limits(lengths):
-    batches = list(batches_by_length(lengths, torch.device("cpu"), 50, padding=0.25, slack=1))
+    batches = list(batches_by_length(lengths, "cpu", 50, padding=0.25, slack=1))
     assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
     for batch in batches:
         longest = lengths[batch[0]]
@@ -17,7 +16,7 @@ def test_each_input_comes_once_and_within_the_limits(lengths):
 
 def test_an_accelerator_pads_in_place_of_another_call():
     def on(device):
-        return list(batches_by_length([2, 30, 20, 20], torch.device(device), 50, padding=0.25))
+        return list(batches_by_length([2, 30, 20, 20], device, 50, padding=0.25))
 
     assert on("cpu") == [[1], [2, 3], [0]]
     assert on("cuda") == [[1, 2, 3, 0]]

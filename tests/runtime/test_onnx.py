@@ -10,9 +10,13 @@ from modeling_polar.hub import publishing
 from modeling_polar.models.polar_prediction import Request, predict_roles
 from modeling_polar.models.reply_ranker import Ancestors
 from modeling_polar.models.reply_tracker import ReplyTracker
-from modeling_polar.runtime.onnx_export import _Ancestors, export_onnx
-from modeling_polar.runtime.onnx_runtime import use_onnx
+from modeling_polar.runtime.onnx_backend import OnnxBackend
+from modeling_polar.runtime.onnx_export import _Ancestors, export_onnx, graph_parts
 from modeling_polar.training import RoleCollator, read_role_rows, role_examples
+
+
+def use_onnx(model, folder, int8, threads=1):
+    model.use_backend(OnnxBackend(folder, graph_parts(model), int8=int8, threads=threads))
 
 
 def test_the_exported_model_agrees_with_torch(backbone, tmp_path):
@@ -60,13 +64,13 @@ def test_the_exported_reply_linker_agrees_with_torch(bert, tmp_path):
     model = ReplyLinker.from_backbone(bert, window=6, ranker_size=16, text_size=4)
     tokenizer = DialogueTokenizer.from_backbone(bert)
     chat = [message | {"id": str(index)} for index, message in enumerate(CHAT * 5)]
-    expected = ReplyTracker(model, tokenizer).link(chat)
-    export_onnx(model, tmp_path)
+    expected = ReplyTracker(model.runner(tokenizer)).link(chat)
+    model.save_pretrained(tmp_path), export_onnx(model, tmp_path)
     torch.nn.init.zeros_(model.first_pass.score.weight)  # only the exported ranker can now be right
     use_onnx(model, tmp_path, int8=False)
-    live = ReplyTracker(model, tokenizer)
+    live = ReplyTracker(model.runner(tokenizer))
     assert close([live.link([message])[0] for message in chat], expected)
-    assert close(ReplyTracker(model, tokenizer).link(chat), expected)
+    assert close(ReplyTracker(model.runner(tokenizer)).link(chat), expected)
 
 
 @pytest.mark.parametrize("window", [1, 2, 3, 4, 5, 33, 50])
@@ -75,7 +79,7 @@ def test_the_exported_ranker_follows_a_chain_through_the_whole_window(window):
     torch.testing.assert_close(_Ancestors(window)(chain)[1:], Ancestors()(chain)[1:])
 
 
-def test_batches_that_run_side_by_side_give_the_same_frames(bert, tmp_path, monkeypatch):
+def test_batches_that_run_side_by_side_give_the_same_frames(bert, tmp_path):
     torch.manual_seed(0)
     model = PolarForConversationalSRL.from_backbone(bert, outside_penalty=6.0, **SMALL_HEAD)
     tokenizer = DialogueTokenizer.from_backbone(bert)
@@ -88,7 +92,7 @@ def test_batches_that_run_side_by_side_give_the_same_frames(bert, tmp_path, monk
 
     threads, shares = set(), []
     model.predicate_head.register_forward_hook(lambda *unused: threads.add(threading.current_thread()))
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    use_onnx(model, tmp_path, int8=True, threads=2)
     assert predict_roles(model, tokenizer, requests, progress=shares.append) == expected
     assert threads and threading.main_thread() not in threads
     assert sum(shares) == pytest.approx(1)

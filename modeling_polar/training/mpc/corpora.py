@@ -48,7 +48,7 @@ def read_conversations(source: str | Path, split: str, max_turns: int = 7) -> tu
         return chat_conversations(messages, max_turns), events
     if split not in builder.splits():
         raise CorpusError(f"{source}: no {split} split; it has {', '.join(builder.splits()) or 'none'}")
-    rows = list(builder.rows(split))
+    rows = [dict(row) for row in builder.rows(split)]
     return rows, +builder.dropped
 
 

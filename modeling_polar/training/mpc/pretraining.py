@@ -31,7 +31,9 @@ class LossLogger(TrainerCallback):
         self._totals: dict[str, Tensor] = {}
         self._batches = 0
 
-    def on_train_begin(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+    def on_train_begin(
+        self, args: Any, state: Any, control: Any, model: MpcBertForPreTraining, **kwargs: Any
+    ) -> None:
         self._hook = model.register_forward_hook(self._record)
 
     def on_train_end(self, args: Any, state: Any, control: Any, **kwargs: Any) -> None:
@@ -44,7 +46,7 @@ class LossLogger(TrainerCallback):
                 entry.update(zip(self._totals, means.tolist(), strict=True))
             self._totals, self._batches = {}, 0
 
-    def _record(self, model: Any, inputs: Any, output: Any) -> None:
+    def _record(self, model: MpcBertForPreTraining, inputs: Any, output: Any) -> None:
         if model.training:
             self._batches += 1
             for name, value in output.items():

@@ -8,6 +8,8 @@ from datasets_scripts.conversation_rows import last_turns
 from datasets_scripts.corpus import Row
 from tokenization import DialogueTokenizer
 
+from ...models import MpcBertConfig
+from ...models.modeling_dialogue import DialoguePreTrainedModel
 from ...models.mpc_inputs import TurnLayout
 from ..recipe import Recipe
 from .corpora import read_conversations
@@ -19,14 +21,14 @@ OPTIONS = {"max_train": None, "max_validation": None, "freeze_word_embeddings": 
 
 @dataclass
 class Setup:
-    model: Any
+    model: DialoguePreTrainedModel
     layout: TurnLayout
     train: list[Row]
     validation: list[Row]
     notes: list[str]
 
 
-def set_up(recipe: Recipe, model_class: Any, data: dict[str, Any]) -> Setup:
+def set_up(recipe: Recipe, model_class: type[DialoguePreTrainedModel], data: dict[str, Any]) -> Setup:
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone, layout="mpc")
     model = model_class.from_backbone(
         recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model
@@ -41,7 +43,9 @@ def set_up(recipe: Recipe, model_class: Any, data: dict[str, Any]) -> Setup:
     return setup
 
 
-def _rows(recipe: Recipe, data: dict[str, Any], split: str, config: Any) -> tuple[list[Row], Counter[str]]:
+def _rows(
+    recipe: Recipe, data: dict[str, Any], split: str, config: MpcBertConfig
+) -> tuple[list[Row], Counter[str]]:
     rows, dropped = read_conversations(data[split], split, config.max_turns)
     dropped["turns beyond max_turns"] = sum(max(len(row["turns"]) - config.max_turns, 0) for row in rows)
     rows = [{**row, "turns": last_turns(row["turns"], config.max_turns)} for row in rows]

@@ -38,7 +38,13 @@ class PronounCollator(SamplingCollator):
     """
 
     def __init__(
-        self, tokenizer: Any, *, max_tokens: int = 512, hide: float = 0.4, drop: float = 0.2, seed: int = 0
+        self,
+        tokenizer: DialogueTokenizer,
+        *,
+        max_tokens: int = 512,
+        hide: float = 0.4,
+        drop: float = 0.2,
+        seed: int = 0,
     ) -> None:
         super().__init__(seed)
         self.tokenizer, self.max_tokens, self.hide, self.drop = tokenizer, max_tokens, hide, drop

@@ -14,11 +14,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from datasets_scripts import Irc
 from datasets_scripts.corpus import Row
+from tokenization import DialogueTokenizer
 
 from ...chats import read_chat
+from ...models import ReplyLinkerConfig
+from ...models.modeling_replies import tokenize_messages
 from ...models.reply_cues import CueReader, Cues, is_system
 from ...models.reply_features import reply_features
-from ...models.reply_tracker import pad_messages, tokenize_messages
+from ...models.reply_runner import pad_messages
 from ..corpora import builder_rows, corpus_rows, is_corpus
 from ..job import SamplingCollator
 
@@ -107,8 +110,8 @@ class ReplyCollator(SamplingCollator):
 
     def __init__(
         self,
-        tokenizer: Any,
-        config: Any,
+        tokenizer: DialogueTokenizer,
+        config: ReplyLinkerConfig,
         *,
         hide_times: float = 0.15,
         hide_mentions: float = 0.25,
@@ -127,9 +130,12 @@ class ReplyCollator(SamplingCollator):
             count = batch["labels"].shape[1]
             padded = [text for row in texts for text in [*row, *[""] * (count - len(row))]]
             tokens = pad_messages(
-                self.tokenizer, tokenize_messages(self.tokenizer, padded, self.config.max_tokens)
+                tokenize_messages(self.tokenizer, padded, self.config.max_tokens), self.tokenizer.pad_token_id
             )
-            batch |= {name: value.unflatten(0, (len(rows), count)) for name, value in tokens.items()}
+            batch |= {
+                name: torch.from_numpy(value).unflatten(0, (len(rows), count))
+                for name, value in tokens.items()
+            }
         return batch
 
     def _row(self, example: dict[str, Any]) -> dict[str, Any]:

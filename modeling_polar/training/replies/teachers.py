@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
+from ...models import ReplyLinker
 from ...models.reply_features import reply_features
 from ...runtime import load_model
 from .data import Log, first_labelled
@@ -37,7 +37,7 @@ def taught(logs: Sequence[Log], teachers: Sequence[str], cache: Path) -> list[Lo
 
 
 @torch.no_grad()
-def _probabilities(model: Any, log: Log, vectors: Tensor) -> Tensor:
+def _probabilities(model: ReplyLinker, log: Log, vectors: Tensor) -> Tensor:
     """(unlabelled messages, candidates), computed in parts."""
     window, count = model.config.window, first_labelled(log.parents)
     result, history = torch.empty(count, window + 1), None

@@ -4,21 +4,26 @@ import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import torch
 from accelerate import PartialState
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from ...models.reply_tracker import embed_messages, tokenize_messages
+from tokenization import DialogueTokenizer
+
+from ..._files import atomic_path
+from ...models import ReplyLinker
 from .data import Log
 
 _PART = 4096
 
 
-def log_vectors(logs: Sequence[Log], model: Any, tokenizer: Any, cache: Path) -> list[Tensor]:
+def log_vectors(
+    logs: Sequence[Log], model: ReplyLinker, tokenizer: DialogueTokenizer, cache: Path
+) -> list[Tensor]:
     """The (messages, size) vectors of each log. Models with the same encoder share one file."""
     texts = sorted({cue.text for log in logs for cue in log.cues})
     source = hashlib.sha256(json.dumps([model.config.max_tokens, texts]).encode())
@@ -27,16 +32,13 @@ def log_vectors(logs: Sequence[Log], model: Any, tokenizer: Any, cache: Path) ->
     path = cache / f"{source.hexdigest()[:16]}.safetensors"
     if not path.exists():
         model.to(PartialState().device)
+        runner = model.runner(tokenizer)
         parts = [
-            embed_messages(
-                model,
-                tokenizer,
-                tokenize_messages(tokenizer, texts[start : start + _PART], model.config.max_tokens),
-            )
+            runner.encode(texts[start : start + _PART]).vectors
             for start in tqdm(range(0, len(texts), _PART), desc="Encoding messages")
         ]
         path.parent.mkdir(parents=True, exist_ok=True)
-        save_file({"vectors": torch.cat(parts).cpu()}, path.with_suffix(".part"))
-        path.with_suffix(".part").replace(path)
+        with atomic_path(path) as draft:
+            save_file({"vectors": torch.from_numpy(np.concatenate(parts))}, draft)
     vectors, place = load_file(path)["vectors"], {text: index for index, text in enumerate(texts)}
     return [vectors[[place[cue.text] for cue in log.cues]] for log in logs]

@@ -11,7 +11,9 @@ from datasets_scripts import Ewt
 from datasets_scripts.corpus import Row, numbered_lines
 from datasets_scripts.csrl import read_csrl
 from datasets_scripts.role_rows import read_role_jsonl
+from tokenization import DialogueTokenizer
 
+from ...models import PolarConfig
 from ...models.modeling_dialogue import IGNORE
 from ...models.polar_windows import encode_window, split_windows
 from ..corpora import builder_rows, corpus_rows, is_corpus
@@ -37,7 +39,9 @@ def is_csrl_file(name: str) -> bool:
     return not next(numbered_lines(Path(name)), (0, ""))[1].lstrip().startswith("{")
 
 
-def role_examples(rows: Sequence[Row], tokenizer: Any, config: Any) -> list[dict[str, Any]]:
+def role_examples(
+    rows: Sequence[Row], tokenizer: DialogueTokenizer, config: PolarConfig
+) -> list[dict[str, Any]]:
     """One model input per window of each row, for `RoleCollator`.
 
     A gold argument that lies before its predicate's window, or has a role that the model lacks, stays
@@ -84,7 +88,7 @@ def count_repeated_roles(examples: Sequence[dict[str, Any]]) -> int:
 class RoleCollator:
     """Pads the output of `role_examples` into a batch for `PolarForConversationalSRL`."""
 
-    def __init__(self, tokenizer: Any) -> None:
+    def __init__(self, tokenizer: DialogueTokenizer) -> None:
         self.tokenizer = tokenizer
 
     def __call__(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:

@@ -22,7 +22,9 @@ from .varied_dialogues import varied_dialogues
 class AlphaLogger(TrainerCallback):
     """Adds the graph's learned alpha to each entry of the Trainer's log history."""
 
-    def on_log(self, args: Any, state: Any, control: Any, model: Any, **kwargs: Any) -> None:
+    def on_log(
+        self, args: Any, state: Any, control: Any, model: PolarForConversationalSRL, **kwargs: Any
+    ) -> None:
         if state.log_history and model.alpha is not None:
             state.log_history[-1]["alpha"] = model.alpha
 

@@ -5,6 +5,8 @@ import re
 from datasets_scripts.corpus import Row
 from datasets_scripts.csrl import ROLES
 
+from ...models.polar_nodes import NodeArgument, Nodes
+
 VERB, OTHER_PREDICATE = 1, 2
 _COPULAS = ("be.01", "become.01")
 _AUXILIARIES = ("be.03", "do.01", "have.01", "get.24", "become.03")
@@ -23,12 +25,12 @@ def from_propbank(frame: Row) -> Row:
     return frame | {"arguments": [span | {"role": rename(span["role"])} for span in frame["arguments"]]}
 
 
-def to_conversational(arguments: list[Row]) -> list[Row]:
+def to_conversational(arguments: list[NodeArgument]) -> list[NodeArgument]:
     """A PropBank-trained frame as the conversational corpora would label it.
 
     They have one argument per role, three modifiers, and number a verb's participants from 0 without gaps.
     """
-    best: dict[str, Row] = {}
+    best: dict[str, NodeArgument] = {}
     for argument in sorted(arguments, key=lambda argument: argument["score"]):
         role = _CONVERSATIONAL.get(argument["role"], argument["role"])
         if role in ROLES:
@@ -41,7 +43,7 @@ def to_conversational(arguments: list[Row]) -> list[Row]:
 
 def predicate_class(row: Row, frame: Row) -> int:
     """Whether a predicate is a main verb, as far as the corpus tells, or a noun, adjective or auxiliary."""
-    tags = ["", *(tag for turn in row["turns"] for tag in ["", *turn.get("pos", ())])]
+    tags = Nodes(turn.get("pos", ()) for turn in row["turns"]).words()
     if not frame["sense"]:
         return VERB
     head = frame["head" if "head" in frame else "start"]

@@ -1,16 +1,19 @@
 """Self-training for roles: a trained model labels raw dialogues, and then learns from them too."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tqdm.auto import tqdm
 
 from datasets_scripts.corpus import Row
+from tokenization import DialogueTokenizer
 
+from ...models import PolarForConversationalSRL
 from ...models.polar_prediction import Request, predict_roles
 
 
-def labelled_by(model: Any, tokenizer: Any, rows: Sequence[Row]) -> list[Row]:
+def labelled_by(
+    model: PolarForConversationalSRL, tokenizer: DialogueTokenizer, rows: Sequence[Row]
+) -> list[Row]:
     """`rows` with the frames that `model` finds. Those in which it finds none are left out."""
     requests = [Request(row["turns"]) for row in rows]
     with tqdm(total=len(rows), desc="Labelling dialogues") as bar:

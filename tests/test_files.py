@@ -76,4 +76,4 @@ def test_importing_the_views_loads_no_library() -> None:
         "import sys; from modeling_polar.views import atomic_write;"
         "assert not {'torch', 'rich', 'jinja2'} & sys.modules.keys()"
     )
-    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[1])

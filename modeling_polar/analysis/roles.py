@@ -1,0 +1,31 @@
+"""Finds the frames of many messages at once. It is the one module of this package that loads torch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..models.pipeline_roles import RoleContext
+from ..models.polar_frames import RoleFields
+from ..models.polar_prediction import predict_roles
+from ..runtime.loading import Loaded
+
+
+class RoleFinder(NamedTuple):
+    loaded: Loaded
+
+    @property
+    def context_turns(self) -> int:
+        return int(self.loaded[0].config.context_turns)
+
+    def find(self, dialogues: Sequence[Sequence[Mapping[str, Any]]]) -> list[RoleFields]:
+        """The fields of each dialogue's last message, for which the others are context."""
+        model, tokenizer = self.loaded
+        contexts = [RoleContext(turns, first=len(turns) - 1) for turns in dialogues]
+        # The model knows two participants: the message's speaker, and everyone else.
+        requests = [
+            context.request([turn["speaker"] == turns[-1]["speaker"] for turn in turns])
+            for context, turns in zip(contexts, dialogues, strict=True)
+        ]
+        return [
+            context.results(prediction.frames, tokenizer)[0]
+            for context, prediction in zip(contexts, predict_roles(model, tokenizer, requests), strict=True)
+        ]

@@ -1,0 +1,48 @@
+"""Loads a reply model for the tracker. In int8, and with its graphs at hand, that takes no torch."""
+
+import json
+import os
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..models.reply_runner import ReplyRunner
+from .onnx_folders import cache_folder, identity_of, is_intact, own_graphs
+from .sources import ModelError, model_folder
+
+
+def load_replies(name: str | Path, *, device: str | None = None, int8: bool = False) -> ReplyRunner:
+    """The runner of a starter, a folder or a Hub id. The arguments are those of `load_model`."""
+    folder = model_folder(name)
+    light = find_spec("torch") is None
+    if folder and (int8 or light) and device in (None, "cpu"):
+        # Whatever is wrong with the folder, `load_model` repairs it or explains it.
+        with suppress(*(() if light else (OSError, ValueError))):
+            if graphs := _graphs_for(folder):
+                return _without_torch(graphs, int8)
+    from .loading import load_model
+
+    model, tokenizer = load_model(name, task="reply-linking", device=device, int8=int8)
+    return model.runner(tokenizer)
+
+
+def _graphs_for(folder: Path) -> Path | None:
+    if own_graphs(folder):
+        return folder
+    identity = identity_of(folder)
+    return cached if identity and is_intact(cached := cache_folder(identity)) else None
+
+
+def _without_torch(folder: Path, int8: bool) -> ReplyRunner:
+    from .onnx_backend import OnnxBackend
+    from .tokens import MessageTokenizer
+
+    settings = json.loads((folder / "config.json").read_bytes())
+    if settings["model_type"] != "reply-linker":
+        raise ModelError(f"{folder} holds a {settings['model_type']} model, which does not do reply-linking")
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    backend = OnnxBackend(
+        folder, ["encoder", "ranker"], int8=int8, threads=int(threads) if threads.isdecimal() else 0
+    )
+    tokenizer = MessageTokenizer(folder, settings["max_tokens"])
+    return ReplyRunner(backend, tokenizer, tokenizer.pad_id, settings)
