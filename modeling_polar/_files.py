@@ -3,6 +3,7 @@
 import errno
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -24,7 +25,7 @@ def atomic_path(path: StrPath, *, private: bool = False) -> Iterator[Path]:
         OSError: naming `path`, and before the block runs when `path` can't be written at all.
     """
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".polar-{os.urandom(8).hex()}.tmp")
+    draft = target.with_name(_draft_name(target, os.urandom(8).hex()))
     try:
         with _reported_as(path):
             _create_draft(draft, target, private)
@@ -63,6 +64,17 @@ def check_writable(path: StrPath) -> None:
     if not _is_special(path):
         with suppress(InterruptedError), atomic_path(path):
             raise InterruptedError
+
+
+def remove_drafts(path: StrPath) -> None:
+    """Remove what a process that was killed while it wrote `path` has left beside it."""
+    target = Path(os.path.realpath(path))
+    for draft in target.parent.glob(_draft_name(target, "*")):
+        draft.unlink(missing_ok=True)
+
+
+def _draft_name(target: Path, mark: str) -> str:
+    return f".polar-{zlib.crc32(os.fsencode(target.name)):08x}-{mark}.tmp"
 
 
 def _is_special(path: StrPath) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import string
 import sys
 import warnings
@@ -86,6 +87,17 @@ def bert(backbones):
 @pytest.fixture(scope="session", params=["bert", "xlm-roberta", "modernbert"])
 def backbone(backbones, request):
     return backbones[request.param]
+
+
+@pytest.fixture(scope="session")
+def released_exports(tmp_path_factory):
+    """A folder of models as version 0.1 exported them, with its code and its ONNX graphs."""
+    from samples import RELEASE
+
+    shutil.unpack_archive(
+        RELEASE / "exports.tar.xz", folder := tmp_path_factory.mktemp("released"), filter="data"
+    )
+    return folder
 
 
 @pytest.fixture

@@ -15,6 +15,12 @@ ROOT = Path(__file__).parent.parent
 RECIPES = ROOT / "examples" / "recipes"
 ROLES_FILE = str(ROOT / "examples" / "chats" / "roles.jsonl")
 DIALOGUES_FILE = str(ROOT / "examples" / "chats" / "dialogues.jsonl")
+STORED = ROOT / "tests" / "fixtures" / "format-1"
+RELEASE = ROOT / "tests" / "fixtures" / "release-0.1"
+# Tiny random models, as the options of a `Stream` and as those of a command.
+TINY = {"replies_model": STORED / "ReplyLinker", "roles_model": STORED / "PolarForConversationalSRL"}
+TINY_FLAGS = ["--replies-model", TINY["replies_model"], "--roles-model", TINY["roles_model"]]
+TEAM_FILE = ROOT / "examples" / "chats" / "team.txt"
 SMALL_HEAD = {"context_size": 16, "graph_size": 12, "edge_size": 8, "context_layers": 1}
 QUICK = [
     "training.max_steps=2",
@@ -39,6 +45,10 @@ IRC_LOG = (
 )
 IRC_LINKS = "0 0 -\n1 1 -\n2 2 -\n0 3 -\n3 4 -\n4 5 -\n"
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def write_irc(folder, name="a"):

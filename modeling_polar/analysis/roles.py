@@ -12,13 +12,10 @@ from ..runtime.loading import Loaded
 class RoleFinder(NamedTuple):
     loaded: Loaded
 
-    @property
-    def context_turns(self) -> int:
-        return int(self.loaded[0].config.context_turns)
-
     def find(self, dialogues: Sequence[Sequence[Mapping[str, Any]]]) -> list[RoleFields]:
         """The fields of each dialogue's last message, for which the others are context."""
         model, tokenizer = self.loaded
+        dialogues = [turns[-1 - model.config.context_turns :] for turns in dialogues]
         contexts = [RoleContext(turns, first=len(turns) - 1) for turns in dialogues]
         # The model knows two participants: the message's speaker, and everyone else.
         requests = [

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..models.reply_runner import ReplyRunner
+from ..runtime.downloads import check_available
 from ..runtime.replies import load_replies
 
 if TYPE_CHECKING:
     from .roles import RoleFinder
 
+DEFAULT_REPLIES = "replies-en"
 _LOADING = threading.Lock()
 
 
@@ -36,6 +38,7 @@ def _replies(name: str, device: str | None, int8: bool, saved_at: float) -> Repl
 
 @lru_cache(maxsize=6)
 def _roles(name: str, device: str | None, int8: bool, saved_at: float) -> "RoleFinder":
+    check_available(name)
     from ..runtime.loading import load_model
     from .roles import RoleFinder
 

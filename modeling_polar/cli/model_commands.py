@@ -9,7 +9,7 @@ from typer.core import TyperCommand
 
 from .. import views
 from . import options as shared
-from .output import json_line, progress, quiet_loading
+from .output import check_outputs, interrupted, json_line, progress, quiet_loading
 
 
 class ListsTasks(TyperCommand):
@@ -35,7 +35,13 @@ def train(
     settings = load_recipe(recipe, overrides or ())
     from ..training.trainer import train
 
-    if train(settings).is_world_process_zero():
+    try:
+        trainer = train(settings)
+    except KeyboardInterrupt:
+        raise interrupted(
+            f"Its checkpoints so far are in {settings.output}; run it again to resume."
+        ) from None
+    if trainer.is_world_process_zero():
         print(f"Saved the model in {settings.output}", file=sys.stderr)
 
 
@@ -59,8 +65,7 @@ def evaluate(
 
     if task not in benchmark_task(task).plots and plot:
         raise ValueError(f"the {task} task has no plots")
-    if predictions and not predictions.parent.is_dir():
-        raise ValueError(f"{predictions}: its folder does not exist")
+    check_outputs([predictions, plot], [data])
     quiet_loading()
     from ..evaluation.scoring import alpha_history, evaluate
 

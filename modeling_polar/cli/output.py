@@ -4,9 +4,14 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+
+import typer
+
+from .._files import check_writable
 
 # Characters that would act on a terminal, or that some tools take for the end of a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -27,15 +32,32 @@ def report(level: str, problem: object) -> None:
     print(f"polar: {level}: {_escaped(' '.join(str(problem).splitlines()))}", file=sys.stderr)
 
 
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str] = ()) -> None:
+    """Refuse, before the work starts, an output that is unwritable, is named twice, or is an input."""
+    taken = {Path(name).resolve(): "it is also the input" for name in inputs}
+    for path in filter(None, outputs):
+        if cause := taken.get(path.resolve()):
+            raise ValueError(f"{path}: cannot write there, as {cause}; name another file")
+        taken[path.resolve()] = "it is given for two outputs"
+        try:
+            check_writable(path)
+        except OSError as error:
+            raise ValueError(
+                f"{path}: cannot write there ({error.strerror}); name a file in a folder open to you"
+            ) from error
+
+
+def interrupted(kept: str) -> typer.Exit:
+    """Say what Ctrl-C has left, and give the exception that ends the command."""
+    print(f"Interrupted. {_escaped(kept)}", file=sys.stderr)
+    return typer.Exit(130)
+
+
 def quiet_loading() -> None:
     """Keep the bar for downloads, and drop the one for reading weights from disk."""
-    from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
-    from transformers.utils import logging
+    from ..runtime import sources
 
-    shown = not are_progress_bars_disabled()
-    logging.disable_progress_bar()
-    if shown:
-        enable_progress_bars()
+    sources.loading_bar = False
 
 
 @contextmanager

@@ -1,9 +1,9 @@
 """The simple rules that the models are measured against."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Sequence
+
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from datasets_scripts.corpus import Row
 
@@ -27,20 +27,10 @@ class WordOverlap:
     """Scores responses by TF-IDF cosine, with document frequencies from the conversations' distinct turns."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        texts = {turn["text"] for row in rows for turn in row["turns"]}
-        frequencies = Counter(word for text in texts for word in set(_words(text)))
-        self.weights = {word: math.log(len(texts) / count) for word, count in frequencies.items()}
+        texts = sorted({turn["text"] for row in rows for turn in row["turns"]})
+        self.vectorizer = TfidfVectorizer(token_pattern=r"\w+", smooth_idf=False).fit(texts)
+        self.vectorizer.idf_ -= 1  # the textbook's weight, which is 0 for a word that every turn has
 
     def scores(self, context: Sequence[Row], candidates: Sequence[str]) -> list[float]:
-        query = self._vector(" ".join(turn["text"] for turn in context))
-        vectors = map(self._vector, candidates)
-        return [sum(weight * query.get(word, 0.0) for word, weight in vector.items()) for vector in vectors]
-
-    def _vector(self, text: str) -> dict[str, float]:
-        vector = {word: count * self.weights.get(word, 0.0) for word, count in Counter(_words(text)).items()}
-        norm = math.hypot(*vector.values()) or 1.0
-        return {word: weight / norm for word, weight in vector.items()}
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+        vectors = self.vectorizer.transform([" ".join(turn["text"] for turn in context), *candidates])
+        return list((vectors[1:] @ vectors[0].T).toarray()[:, 0].tolist())

@@ -7,6 +7,7 @@ from datasets_scripts.corpus import Row
 from tokenization import DialogueTokenizer
 
 from ..analysis.bots import for_bot
+from ..analysis.shared import DEFAULT_REPLIES
 from ..metrics.counts import f1_scores, overlap
 from ..metrics.reply_scores import calibration_error, gold_addressees, link_scores
 from ..models import ReplyLinker
@@ -21,7 +22,7 @@ _LEAD_IN = 200
 
 
 def score(request: Request) -> Scored:
-    rows, name = read_reply_rows(request.data, request.split), request.model or "replies-en"
+    rows, name = read_reply_rows(request.data, request.split), request.model or DEFAULT_REPLIES
     return Scored(name, *evaluate_replies(rows, *request.load(name), request.progress))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
+from ..runtime.downloads import cached_folder
 from ..runtime.loading import WEIGHTS, load_model
 
 
@@ -24,5 +25,7 @@ def pack(run: Path, target: Path) -> None:
     target.mkdir(exist_ok=True)
     save_file({name: value.half().contiguous() for name, value in weights.items()}, target / WEIGHTS)
     config = {key: value for key, value in model.config.to_diff_dict().items() if key != "auto_map"}
+    if not config.get("backbone_revision") and (cached := cached_folder(config["backbone_name"])):
+        config["backbone_revision"] = cached.name
     (target / "config.json").write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
     shutil.copyfile(run / "README.md", target / "README.md")

@@ -1,6 +1,7 @@
 """Turns any model into a checkpoint that stands alone, and uploads it."""
 
 import re
+import shutil
 from pathlib import Path
 
 from huggingface_hub import HfApi, get_token
@@ -26,15 +27,20 @@ def export(name: str, folder: Path, *, onnx: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists and is not an empty folder; choose another, or remove it")
     model, tokenizer = load_model(name)
-    if onnx:
-        from ..runtime.onnx_export import export_onnx
-        from ..runtime.onnx_folders import seal
+    existed = folder.exists()
+    try:
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        if onnx:
+            from ..runtime.onnx_export import export_onnx, finish_export
 
-        export_onnx(model, folder)
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    if onnx:
-        seal(folder)
+            export_onnx(model, folder)
+            finish_export(model, tokenizer, folder)
+    except BaseException:  # half an export would only stand in the next one's way
+        shutil.rmtree(folder, ignore_errors=True)
+        if existed:
+            folder.mkdir(exist_ok=True)
+        raise
     card = (model_folder(name) or Path(name)) / "README.md"
     if card.exists() and "modeling-polar" in (text := card.read_text("utf-8")):
         renamed = re.sub(

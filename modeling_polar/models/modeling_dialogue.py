@@ -105,13 +105,13 @@ class DialoguePreTrainedModel(PreTrainedModel):
         return cls._from_backbone_config(ours)
 
     @classmethod
-    def _from_backbone_config(cls, config: DialogueConfig, **hub: Any) -> Self:
-        """A model with this config, holding its backbone's weights. `hub` goes to `from_pretrained`."""
+    def _from_backbone_config(cls, config: DialogueConfig, local_copy: str | None = None) -> Self:
+        """A model with this config, holding the weights that its backbone, or a copy of that, has for it."""
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # the source's unused heads and layers are no news
         try:
             source = AutoModel.from_pretrained(
-                config.backbone_name, revision=config.backbone_revision, dtype=torch.float32, **hub
+                local_copy or config.backbone_name, revision=config.backbone_revision, dtype=torch.float32
             )
         finally:
             logging.set_verbosity(verbosity)

@@ -109,28 +109,28 @@ class MpcBertPreTrainedModel(DialoguePreTrainedModel):
         return self.pool(states, candidate_ids, count)
 
     @classmethod
-    def _from_backbone_config(cls, config: DialogueConfig, **hub: Any) -> Self:
-        model = super()._from_backbone_config(config, **hub)
-        hub |= {"revision": config.backbone_revision}
+    def _from_backbone_config(cls, config: DialogueConfig, local_copy: str | None = None) -> Self:
+        model = super()._from_backbone_config(config, local_copy)
+        backbone, revision = local_copy or str(config.backbone_name), config.backbone_revision
         sources = {
             name: theirs + name.removeprefix(ours)
             for name in model.state_dict()
             for ours, theirs in _BERT_HEADS.items()
             if name.startswith(ours)
         }
-        if sources and AutoConfig.from_pretrained(config.backbone_name, **hub).model_type == "bert":
-            weights = _stored_weights(str(config.backbone_name), **hub)
+        if sources and AutoConfig.from_pretrained(backbone, revision=revision).model_type == "bert":
+            weights = _stored_weights(backbone, revision)
             found = {name: weights[source] for name, source in sources.items() if source in weights}
             model.load_state_dict(found, strict=False)
         return model
 
 
-def _stored_weights(name: str, **hub: Any) -> dict[str, Tensor]:
+def _stored_weights(name: str, revision: str | None) -> dict[str, Tensor]:
     """The weights that a BERT checkpoint really holds: many come without their heads."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        bert, report = BertForPreTraining.from_pretrained(name, output_loading_info=True, **hub)
+        bert, report = BertForPreTraining.from_pretrained(name, revision=revision, output_loading_info=True)
     finally:
         logging.set_verbosity(verbosity)
     return {key: value for key, value in bert.state_dict().items() if key not in report["missing_keys"]}

@@ -98,7 +98,7 @@ class ReplyLinker(DialoguePreTrainedModel):
                 "history": torch.zeros(batch, window, window + 1),
             }
 
-        return super().parts() | {"ranker": Part(self.rank, example, int8=False)}
+        return super().parts() | {"ranker": Part(self.ranker_outputs, example, int8=False)}
 
     def forward(
         self,
@@ -159,6 +159,13 @@ class ReplyLinker(DialoguePreTrainedModel):
         return ReplyLinkerOutput(loss, logits, first)
 
     def rank(
+        self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The final and the first scores alone of `ranker_outputs`."""
+        outputs = self.ranker_outputs(embeddings, own, pairs, speakers, history)
+        return outputs["logits"], outputs["first_logits"]
+
+    def ranker_outputs(
         self,
         embeddings: Tensor,
         message_features: Tensor,

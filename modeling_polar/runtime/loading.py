@@ -3,14 +3,18 @@
 from pathlib import Path
 
 import torch
+from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
 
 from tokenization import DialogueTokenizer
 
 from .. import models
 from ..models.configuration_dialogue import DialogueConfig
 from ..models.modeling_dialogue import DialoguePreTrainedModel
+from . import sources
+from .downloads import locate
 from .sources import FOLDER as FOLDER
 from .sources import STARTERS as STARTERS
 from .sources import WEIGHTS, ModelError, explained, first_line, model_folder
@@ -29,7 +33,9 @@ def load_model(
         int8: run the model through ONNX Runtime on the CPU, its large layers in int8.
     """
     path = model_folder(name)
-    source = str(path or name)
+    if not sources.loading_bar:
+        _hide_loading_bar()
+    source = str(path or locate(str(name)))
     with explained(f"cannot load the model {name}", "check its name, its files and your connection"):
         config = AutoConfig.from_pretrained(source, trust_remote_code=False)
     if not hasattr(config, "format_version"):
@@ -55,14 +61,25 @@ def load_model(
         raise ModelError(f"cannot use the device {device!r} ({first_line(error)}); try cpu") from error
 
 
+def _hide_loading_bar() -> None:
+    """transformers' switch also hides the bar for downloads, which is to stay."""
+    shown = not are_progress_bars_disabled()
+    logging.disable_progress_bar()
+    if shown:
+        enable_progress_bars()
+
+
 def _on_backbone(path: Path, config: DialogueConfig) -> Loaded:
     backbone = str(config.backbone_name)
+    source = locate(backbone, config.backbone_revision, "backbone")
     advice = "it downloads once from huggingface.co, so connect and retry, or copy it into HF_HOME"
     with explained(f"cannot get the backbone {backbone}", advice):
-        model = getattr(models, config.architectures[0])._from_backbone_config(config)
+        model = getattr(models, config.architectures[0])._from_backbone_config(config, source)
         saved = (path / "tokenizer_config.json").exists()
         tokenizer = (
-            DialogueTokenizer.from_pretrained(path) if saved else DialogueTokenizer.from_backbone(backbone)
+            DialogueTokenizer.from_pretrained(path)
+            if saved
+            else DialogueTokenizer.from_backbone(source, revision=config.backbone_revision)
         )
     with explained(f"cannot read the weights in {path}", "check that its files are complete"):
         if (path / WEIGHTS).exists():

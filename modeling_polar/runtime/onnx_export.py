@@ -22,6 +22,7 @@ from .onnx_backend import OnnxBackend
 from .onnx_folders import TABLE, cache_folder, graph_file, identity_of, is_intact, own_graphs, seal
 from .rescaling import rescale
 from .sources import ModelError
+from .tokens import write_pieces
 
 # Batch sizes and lengths of the two examples by which an axis is seen to be free.
 _SIZES = ((2, 5), (3, 7))
@@ -95,6 +96,13 @@ def export_onnx(model: DialoguePreTrainedModel, folder: Path) -> None:
         logging.disable(logging.NOTSET)
 
 
+def finish_export(model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, folder: Path) -> None:
+    """The last step, once the folder holds the graphs and all else that it is to hold."""
+    if "ranker" in model.parts():
+        write_pieces(tokenizer.backend_tokenizer, folder)
+    seal(folder)
+
+
 def int8_backend(
     model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, source: Path | None
 ) -> OnnxBackend:
@@ -136,7 +144,7 @@ def _fill_cache(model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, fo
             save_file(
                 {k: v for k, v in model.state_dict().items() if TABLE.search(k)}, draft / "model.safetensors"
             )
-        seal(draft)
+        finish_export(model, tokenizer, draft)
         if not is_intact(folder):  # another process may have been quicker
             shutil.rmtree(folder, ignore_errors=True)
             with suppress(OSError):

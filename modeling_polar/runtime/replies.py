@@ -2,13 +2,13 @@
 
 import json
 import os
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..models.reply_runner import ReplyRunner
+from .downloads import check_available
 from .onnx_folders import cache_folder, identity_of, is_intact, own_graphs
-from .sources import ModelError, model_folder
+from .sources import ModelError, explained, model_folder
 
 
 def load_replies(name: str | Path, *, device: str | None = None, int8: bool = False) -> ReplyRunner:
@@ -16,10 +16,15 @@ def load_replies(name: str | Path, *, device: str | None = None, int8: bool = Fa
     folder = model_folder(name)
     light = find_spec("torch") is None
     if folder and (int8 or light) and device in (None, "cpu"):
-        # Whatever is wrong with the folder, `load_model` repairs it or explains it.
-        with suppress(*(() if light else (OSError, ValueError))):
+        try:
             if graphs := _graphs_for(folder):
-                return _without_torch(graphs, int8)
+                with explained(f"cannot load the model {name}", "check that its files are complete"):
+                    return _without_torch(graphs, int8)
+        except (OSError, ValueError):
+            if light:
+                raise
+            # Whatever is wrong with the folder, `load_model` repairs it or explains it.
+    check_available(name)
     from .loading import load_model
 
     model, tokenizer = load_model(name, task="reply-linking", device=device, int8=int8)

@@ -9,6 +9,8 @@ from safetensors import SafetensorError
 FOLDER = Path(__file__).parents[1] / "starters"
 WEIGHTS = "starter.safetensors"
 STARTERS = tuple(sorted(file.parent.name for file in FOLDER.glob(f"*/{WEIGHTS}")))
+# Whether transformers may draw its bar while weights are read. The commands switch it off.
+loading_bar = True
 
 
 class ModelError(ValueError):

@@ -2,25 +2,17 @@ import json
 import shutil
 
 import pytest
-from samples import CHAT, CSRL, ROOT, python, write_irc
+from samples import CHAT, CSRL, ROOT, TEAM_FILE, TINY_FLAGS, lines, python, write_irc
 
 from modeling_polar import ModelError, load_model
 from modeling_polar.runtime.loading import FOLDER
-
-TEAM = ROOT / "examples" / "chats" / "team.txt"
-STORED = ROOT / "tests" / "fixtures" / "format-1"
-TINY = ["--replies-model", STORED / "ReplyLinker", "--roles-model", STORED / "PolarForConversationalSRL"]
-
-
-def lines(text):
-    return [json.loads(line) for line in text.splitlines()]
 
 
 def test_read_and_help_import_no_torch():
     code = "import sys; sys.modules['torch'] = sys.modules['transformers'] = None\n"
     code += "from modeling_polar.cli import main; main()"
     assert "analyze" in python("-c", code, "--help")
-    assert lines(python("-c", code, "read", TEAM, "--last", 1))[0]["text"] == "thanks!"
+    assert lines(python("-c", code, "read", TEAM_FILE, "--last", 1))[0]["text"] == "thanks!"
 
 
 @pytest.mark.parametrize(
@@ -28,9 +20,9 @@ def test_read_and_help_import_no_torch():
     [
         (["analyze", "missing.txt"], "missing.txt"),
         (["analyze", ROOT / "LICENSE", "--format", "morse"], "choose from irc"),
-        (["analyze", TEAM, TEAM], "--output-dir"),
-        (["analyze", TEAM, "--html", "nowhere/page.html"], "cannot write there"),
-        (["analyze", TEAM, "--language", "fr"], "no starter knows"),
+        (["analyze", TEAM_FILE, TEAM_FILE], "--output-dir"),
+        (["analyze", TEAM_FILE, "--html", "nowhere/page.html"], "cannot write there"),
+        (["analyze", TEAM_FILE, "--language", "fr"], "no starter knows"),
         (["train", "missing.yaml"], "missing.yaml: No such file"),
         (["evaluate", "csrl", "missing.data"], "missing.data: No such file"),
         (["export", "roles-fr", "out"], "roles-zh"),
@@ -50,21 +42,28 @@ def test_a_backbone_that_cannot_be_had_says_what_to_do(tmp_path):
 
 
 def test_analyze_writes_every_view(polar, tmp_path):
-    assert "maya" in polar("analyze", TEAM, *TINY)[1]
+    assert "maya" in polar("analyze", TEAM_FILE, *TINY_FLAGS)[1]
     status, out, _ = polar(
-        "analyze", TEAM, *TINY, "--json", "--html", tmp_path / "a.html", "--csv", tmp_path / "a.csv"
+        "analyze",
+        TEAM_FILE,
+        *TINY_FLAGS,
+        "--json",
+        "--html",
+        tmp_path / "a.html",
+        "--csv",
+        tmp_path / "a.csv",
     )
     assert status == 0 and [analysis["id"] for analysis in lines(out)] == list("012345678")
     assert "nightly build" in (tmp_path / "a.html").read_text("utf-8") and (tmp_path / "a.csv").stat().st_size
 
 
 def test_processes_share_many_chats_and_skip_those_done(polar, tmp_path, monkeypatch):
-    chats = [shutil.copy(TEAM, tmp_path / name) for name in ("a.txt", "b.txt", "c.txt")]
-    command = ["analyze", *chats, *TINY, "--only", "replies", "--output-dir", tmp_path / "out"]
+    chats = [shutil.copy(TEAM_FILE, tmp_path / name) for name in ("a.txt", "b.txt", "c.txt")]
+    command = ["analyze", *chats, *TINY_FLAGS, "--only", "replies", "--output-dir", tmp_path / "out"]
     with monkeypatch.context() as launcher:
         launcher.setenv("RANK", "1"), launcher.setenv("WORLD_SIZE", "2")
         polar(*command)
-    assert [file.name for file in (tmp_path / "out").iterdir()] == ["b.txt.jsonl"]
+    assert [file.name for file in (tmp_path / "out").glob("[!.]*")] == ["b.txt.jsonl"]
     chats[0].write_text("")
     status, _, error = polar(*command)
     assert status == 2 and "a.txt" in error and "Skipped b.txt" in error
@@ -74,7 +73,7 @@ def test_processes_share_many_chats_and_skip_those_done(polar, tmp_path, monkeyp
 def test_stream_answers_a_bad_line_and_goes_on(polar):
     good = [json.dumps(message).encode() for message in CHAT[:2]]
     status, out, _ = polar(
-        "stream", *TINY, "--bot", "ana", stdin=b"\n".join([good[0], b"{oops", b"\xff", b"", good[1]])
+        "stream", *TINY_FLAGS, "--bot", "ana", stdin=b"\n".join([good[0], b"{oops", b"\xff", b"", good[1]])
     )
     first, broken, binary, last = lines(out)
     assert (status, first["id"], broken["line"], binary["line"], last["id"]) == (0, "0", 2, 3, "4")

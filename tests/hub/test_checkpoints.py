@@ -38,21 +38,29 @@ def test_format_1_gives_what_it_gave_with_no_remote_code(name):
     assert close(probe(str(STORED / name))[2], EXPECTED[name])
 
 
+@pytest.mark.parametrize("trust", [False, True])
+def test_released_exports_with_their_old_code_load_beside_the_library(released_exports, trust):
+    for folder in released_exports.iterdir():
+        model, _, result = probe(str(folder), trust_remote_code=trust)
+        assert close(result, EXPECTED[folder.name])
+        assert type(model).__module__.startswith("modeling_polar.")
+
+
 def test_every_model_class_has_a_stored_checkpoint():
     exported = (getattr(modeling_polar.models, name) for name in modeling_polar.models.__all__)
     assert set(EXPECTED) == {cls.__name__ for cls in exported if hasattr(cls, "from_backbone")}
 
 
-def test_pushed_models_load_by_name_without_the_library(checkpoints, tmp_path):
+def test_pushed_models_and_released_exports_load_without_the_library(checkpoints, released_exports, tmp_path):
     ways = ["by-pipeline", "by-trainer", "by-example", "by-export"]
     with fake_hub(tmp_path / "home") as hub:
         printed = python(
             HERE / "pusher.py", checkpoints, tmp_path, PYTHONPATH=str(ROOT / "tests"), **hub.environment
         )
-        names = [f"me/{name}" for name in [*EXPECTED, *ways]]
+        names = [f"me/{name}" for name in [*EXPECTED, *ways]] + list(map(str, released_exports.iterdir()))
         results = json.loads(python(HERE / "probe.py", tmp_path, *names, cwd=tmp_path, **hub.environment))
     for name in names:
-        expected = EXPECTED.get(name.removeprefix("me/"), EXPECTED["PolarForConversationalSRL"])
+        expected = EXPECTED.get(Path(name).name, EXPECTED["PolarForConversationalSRL"])
         assert close(results[name], [expected, expected]), name
     assert 'checkpoint = "me/by-export"' in hub.repositories["me/by-export"]["README.md"].decode()
     assert re.search("upload to me/full failed: .*storage is full.* intact", printed)

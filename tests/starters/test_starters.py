@@ -9,7 +9,6 @@ import pytest
 from samples import CHAT, ROOT, close, run_script
 
 from modeling_polar import ChatError, ChatWarning, Stream, analyze, read_chat
-from modeling_polar.analysis.language import LanguageTracker
 from modeling_polar.runtime.loading import FOLDER
 
 TEAM = read_chat(ROOT / "examples" / "chats" / "team.txt")
@@ -179,9 +178,9 @@ def test_an_unknown_language_is_warned_of(text):
         assert analyze(said(f"ana: {text}"))[0]["frames"] == []
 
 
-def test_short_messages_keep_the_chats_language():
-    texts = ["sudo apt-get install grub2", "你装了 Ubuntu 吗", "ok", "did you try that?", "好"]
-    assert list(map(LanguageTracker().detect, texts)) == ["en", "zh", "zh", "en", "zh"]
+@pytest.mark.parametrize("text", ["<Media omitted>", "image omitted", "This message was deleted"])
+def test_a_placeholder_has_no_frames(text):
+    assert analyze([*CHAT[:2], {"speaker": "ana", "text": text}])[2]["frames"] == []
 
 
 def test_int8_finds_nearly_the_same(tmp_path, monkeypatch):
