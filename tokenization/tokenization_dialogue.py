@@ -1,7 +1,10 @@
 """`DialogueTokenizer`. This file ships inside checkpoints, so it imports nothing from the project."""
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
@@ -51,8 +54,18 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
 
     @classmethod
     def from_backbone(cls, name: str, *, layout: str = "polar", **kwargs: Any) -> "DialogueTokenizer":
-        """Wrap the tokenizer of a Hub model or a folder; `kwargs` go to `AutoTokenizer.from_pretrained`."""
+        """Wrap the tokenizer of a Hub model, a folder or a starter; `kwargs` go to `AutoTokenizer`."""
+        if config := _starter_config(name):
+            name, kwargs = config["backbone_name"], kwargs | {"revision": config.get("backbone_revision")}
         return cls.from_tokenizer(AutoTokenizer.from_pretrained(name, **kwargs), layout=layout)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in transformers; it also takes a starter, which has its backbone's vocabulary."""
+        if config := _starter_config(pretrained_model_name_or_path):
+            layout = "polar" if config["model_type"] in ("polar", "codiabert") else "mpc"
+            return cls.from_backbone(pretrained_model_name_or_path, layout=kwargs.get("layout", layout))
+        return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
 
     @classmethod
     def from_tokenizer(cls, base: PreTrainedTokenizerFast, *, layout: str = "polar") -> "DialogueTokenizer":
@@ -236,6 +249,16 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
             "node_ids": list(node_ids),
             "offset_mapping": [token.offsets for token in tokens],
         }
+
+
+def _starter_config(name: str | Path) -> dict[str, Any] | None:
+    """The config of the starter with this path or, if modeling-polar is installed, with this name."""
+    package = find_spec("modeling_polar")
+    installed = [Path(package.origin).parent / "starters" / name] if package and package.origin else []
+    for folder in (*installed, Path(name)):
+        if (folder / "starter.safetensors").is_file():
+            return dict(json.loads((folder / "config.json").read_bytes()))
+    return None
 
 
 def _private_copy(backend: Tokenizer) -> Tokenizer:

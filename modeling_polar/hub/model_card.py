@@ -7,6 +7,8 @@ from typing import Any
 from huggingface_hub import ModelCard, ModelCardData
 
 from ..models.modeling_dialogue import DialoguePreTrainedModel
+from ..models.text_starters import stored_config
+from ..runtime.sources import STARTERS
 from ..training.recipe import Recipe
 from ..training.tasks import pipeline_task
 
@@ -32,6 +34,8 @@ def write_model_card(
     """Write `README.md`: metadata, base model, data, licence, results, limits and a snippet that runs."""
     facts = recipe.card if recipe else {}
     backbone = model.config.backbone_name
+    if backbone in STARTERS:
+        backbone = stored_config(backbone).backbone_name
     on_hub = backbone and not Path(backbone).exists()
     task = getattr(model.pipeline_class, "TASK", None)
     metadata = ModelCardData(

@@ -4,28 +4,64 @@ import json
 import shutil
 from pathlib import Path
 
-from safetensors.torch import load_file, save_file
+import torch
+from safetensors.torch import save_file
+from torch import Tensor
 
+from ..models.text_starters import WEIGHTS, in_backbone, stored_config
 from ..runtime.downloads import cached_folder
-from ..runtime.loading import WEIGHTS, load_model
+from ..runtime.loading import load_model
+from ..runtime.sources import explained
 
 
 def pack(run: Path, target: Path) -> None:
-    """Keep, in fp16, only what the public backbone lacks. The run has an adapter or a frozen backbone."""
+    """Keep, in fp16, only what the public backbone lacks.
+
+    The run, and each run or starter that it continued from, has an adapter or a frozen backbone.
+    """
     model, _ = load_model(run)
-    weights = {name: value for name, value in model.state_dict().items() if ".backbone." not in name}
-    if (adapter := run / "adapter").is_dir():
-        settings = json.loads((adapter / "adapter_config.json").read_text())
-        for name, value in load_file(adapter / "adapter_model.safetensors").items():
-            layer, _, factor = name.removeprefix("base_model.model.").removesuffix(".weight").rpartition(".")
-            if factor == "lora_A":
-                weights[f"{layer}.down"] = value
-            elif factor == "lora_B":
-                weights[f"{layer}.up"] = value * settings["lora_alpha"] / settings["r"]
+    config = model.config
+    with explained(f"cannot follow {run} back to its backbone", "the runs before it must be in place"):
+        seen = {config.backbone_name}
+        while hasattr(base := stored_config(config.backbone_name, config.backbone_revision), "backbone_name"):
+            config.backbone_name, config.backbone_revision = base.backbone_name, base.backbone_revision
+            if base.backbone_name in seen:
+                raise ValueError(f"{base.backbone_name} was replaced by a model that continued from it")
+            seen.add(base.backbone_name)
+    if config.backbone_config.vocab_size != base.vocab_size:
+        raise ValueError(f"{run} has another vocabulary than its backbone, which a starter cannot hold")
+    if not config.backbone_revision and (cached := cached_folder(config.backbone_name)):
+        config.backbone_revision = cached.name
+    public = type(model)._from_backbone_config(config).state_dict()
+
+    weights = {}
+    for name, value in model.state_dict().items():
+        if not in_backbone(name):
+            weights[name] = value
+        elif not torch.equal(value, public[name]):
+            if not (factors := _factors(value, public[name])):
+                raise ValueError(
+                    f"{run} changed {name} of {config.backbone_name}, and a starter holds only low-rank "
+                    "changes to matrices. Train with a LoRA `adapter` or `backbone_learning_rate: 0`, "
+                    "or use `polar export`"
+                )
+            layer = name.removesuffix(".weight")
+            weights[f"{layer}.up"], weights[f"{layer}.down"] = factors
     target.mkdir(exist_ok=True)
     save_file({name: value.half().contiguous() for name, value in weights.items()}, target / WEIGHTS)
-    config = {key: value for key, value in model.config.to_diff_dict().items() if key != "auto_map"}
-    if not config.get("backbone_revision") and (cached := cached_folder(config["backbone_name"])):
-        config["backbone_revision"] = cached.name
-    (target / "config.json").write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
+    settings = {key: value for key, value in config.to_diff_dict().items() if key != "auto_map"}
+    (target / "config.json").write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n")
     shutil.copyfile(run / "README.md", target / "README.md")
+
+
+def _factors(changed: Tensor, original: Tensor) -> tuple[Tensor, Tensor] | None:
+    """`up` and `down` whose product is the change, if they are smaller than it."""
+    if changed.ndim != 2:
+        return None
+    left, values, right = torch.linalg.svd(changed.double() - original.double(), full_matrices=False)
+    rounding = torch.finfo(changed.dtype).eps * changed.norm()  # what merging an adapter leaves behind
+    rank = int((values > rounding).sum())
+    if rank * sum(changed.shape) > changed.numel():
+        return None
+    scale = values[:rank].sqrt()
+    return left[:, :rank] * scale, scale[:, None] * right[:rank]

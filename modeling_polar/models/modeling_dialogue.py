@@ -1,21 +1,25 @@
 """The encoder under every model: any backbone, plus speaker embeddings and turn-causal attention."""
 
 import copy
-import dataclasses
 import inspect
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
+from transformers.models.auto.auto_factory import _get_model_class
 from transformers.utils import logging
 
 from .configuration_dialogue import DialogueConfig
 from .pipeline_conversation import ConversationPipeline
 from .text_backend import Arrays, Backend, Batch, Result
+from .text_inheritance import Weights, inherit
+from .text_starters import add_starter_weights, in_backbone, starter_folder, stored_config
 
 IGNORE = -100
 
@@ -77,63 +81,101 @@ class DialoguePreTrainedModel(PreTrainedModel):
     pipeline_class: type[ConversationPipeline] | None = None
     # Where `run_part` sends its work; None stands for the model's own torch layers.
     backend: Backend | None = None
+    _inheritance_notes: Sequence[str] = ()
 
     @classmethod
     def from_backbone(
-        cls, name: str, *, backbone_options: dict[str, Any] | None = None, **options: Any
+        cls,
+        name: str | Path,
+        *,
+        backbone_options: dict[str, Any] | None = None,
+        dtype: torch.dtype | str = torch.float32,
+        attn_implementation: str | None = None,
+        **options: Any,
     ) -> Self:
         """Build the model on pretrained weights.
 
         Args:
-            name: a Hub id or folder holding an encoder such as BERT, or a model of this library, whose
-                encoder and matching heads carry over.
+            name: a Hub id or folder holding an encoder such as BERT. A starter, or another model of this
+                library, is continued: its settings and weights carry over, with labels matched by name,
+                and a warning names whatever starts afresh.
             backbone_options: changes to the backbone's config, such as `num_hidden_layers`.
+            dtype, attn_implementation: as for `from_pretrained`.
             options: fields of this model's config.
         """
-        known = {field.name for field in dataclasses.fields(cls.config_class)}
         cls.config_class(**options)  # refuses a wrong setting before anything is downloaded
         name = str(name)
-        config = AutoConfig.from_pretrained(name, revision=options.get("backbone_revision"))
+        if (Path(name) / "adapter_config.json").exists():
+            raise ValueError(
+                f"{name} holds only an adapter: name its finished run, or `polar export` it first"
+            )
+        config = stored_config(name, options.get("backbone_revision"))
         backbone_config = copy.deepcopy(getattr(config, "backbone_config", config))
         backbone_config.update(backbone_options or {})
         if getattr(backbone_config, "layer_types", None):
             backbone_config.layer_types = backbone_config.layer_types[: backbone_config.num_hidden_layers]
-        if hasattr(config, "format_version"):
-            shared = known & {"max_speakers", "pooling"} & config.to_dict().keys()
-            options = {field: getattr(config, field) for field in shared} | options
-        ours = cls.config_class(backbone_config=backbone_config, **{"backbone_name": name} | options)
-        return cls._from_backbone_config(ours)
+        settings = cls._inherited_settings(config) | {"backbone_name": name} | options
+        model = cls._from_backbone_config(cls.config_class(backbone_config=backbone_config, **settings))
+        if model._inheritance_notes:
+            warnings.warn(" ".join([f"Continuing from {name}.", *model._inheritance_notes]), stacklevel=2)
+        if attn_implementation:
+            model.base_model.backbone.set_attn_implementation(attn_implementation)
+        if dtype == "auto":
+            dtype = config.dtype or torch.float32
+        return model.to(getattr(torch, dtype) if isinstance(dtype, str) else dtype)
+
+    @classmethod
+    def _inherited_settings(cls, source: PreTrainedConfig) -> dict[str, Any]:
+        """Every setting of a model of the same family; of another family's, what shaped its encoder."""
+        if not hasattr(source, "format_version"):
+            return {}
+        names = cls.config_class.__dataclass_fields__.keys() - PreTrainedConfig.__dataclass_fields__.keys()
+        names -= {"backbone_config", "backbone_name", "backbone_revision", "format_version"}
+        if source.model_type != cls.config_class.model_type:
+            names &= {"max_speakers", "pooling"}
+        return {name: getattr(source, name) for name in names if hasattr(source, name)}
 
     @classmethod
     def _from_backbone_config(cls, config: DialogueConfig, local_copy: str | None = None) -> Self:
         """A model with this config, holding the weights that its backbone, or a copy of that, has for it."""
+        name = local_copy or str(config.backbone_name)
         verbosity = logging.get_verbosity()
         logging.set_verbosity_error()  # the source's unused heads and layers are no news
         try:
             source = AutoModel.from_pretrained(
-                local_copy or config.backbone_name, revision=config.backbone_revision, dtype=torch.float32
+                starter_folder(name) or name, revision=config.backbone_revision, dtype=torch.float32
             )
         finally:
             logging.set_verbosity(verbosity)
         model = cls(config)
         if hasattr(source.config, "format_version"):
-            model._inherit(source)
+            _copy_backbone(source.base_model.backbone, model.base_model.backbone)
+            model._inheritance_notes = inherit(model._own_weights(), source._own_weights())
         else:
             _copy_backbone(source, model.base_model.backbone)
         return model.eval()
 
-    def _inherit(self, source: "DialoguePreTrainedModel") -> None:
-        """Take over the encoder of another of our models, and each head of the same name and shape."""
-        _copy_backbone(source.base_model.backbone, self.base_model.backbone)
-        for ours, theirs in ((self.base_model, source.base_model), (self, source)):
-            for name, module in ours.named_children():
-                other = getattr(theirs, name, None)
-                if (
-                    not isinstance(module, PreTrainedModel)
-                    and other is not None
-                    and _shapes(module) == _shapes(other)
-                ):
-                    module.load_state_dict(other.state_dict())
+    def named_rows(self) -> dict[str, Sequence[str]]:
+        """What the rows of some layers stand for, so that another model can inherit them one by one."""
+        return {"encoder.speaker_embeddings": [f"speaker {i}" for i in range(self.config.max_speakers + 1)]}
+
+    def _own_weights(self) -> Weights:
+        """Those outside the backbone, named as in a model with heads."""
+        state = self.state_dict(prefix="encoder." if self.base_model is self else "")
+        return Weights({name: state[name] for name in state if not in_backbone(name)}, self.named_rows())
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in transformers; it also takes a starter."""
+        folder = starter_folder(pretrained_model_name_or_path or "")
+        if folder is None:
+            return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        stored = stored_config(folder)
+        starter = _get_model_class(stored, AutoModel._model_mapping)._from_backbone_config(stored)
+        add_starter_weights(starter, folder)
+        config = kwargs.pop("config", None) or stored
+        config.update({name: kwargs.pop(name) for name in kwargs.keys() & cls._inherited_settings(config)})
+        return super().from_pretrained(None, *args, config=config, state_dict=starter.state_dict(), **kwargs)
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Save weights, config and code, with the entry by which `transformers.pipeline` finds the task."""
@@ -209,7 +251,9 @@ class DialogueEncoder(DialoguePreTrainedModel):
         # Models that need a pooler bring their own: an unused one would stall DDP.
         signature = inspect.signature(AutoModel._model_mapping[type(config.backbone_config)].__init__)
         options = {"add_pooling_layer": False} if "add_pooling_layer" in signature.parameters else {}
-        self.backbone = AutoModel.from_config(config.backbone_config, **options)
+        self.backbone = AutoModel.from_config(
+            config.backbone_config, dtype=torch.get_default_dtype(), **options
+        )
         self.embedding_size = self.backbone.get_input_embeddings().embedding_dim
         self.speaker_embeddings = (
             ZeroEmbedding(config.max_speakers + 1, self.embedding_size) if config.max_speakers else None
@@ -285,10 +329,6 @@ class DialogueEncoder(DialoguePreTrainedModel):
         if turn_ids is None:
             raise ValueError("turn-causal attention needs `turn_ids`; DialogueTokenizer returns them")
         return real & (turn_ids[:, None] <= turn_ids.clamp(min=0)[:, :, None])
-
-
-def _shapes(module: nn.Module) -> dict[str, torch.Size]:
-    return {name: value.shape for name, value in module.state_dict().items()}
 
 
 def _copy_backbone(source: nn.Module, target: nn.Module) -> None:

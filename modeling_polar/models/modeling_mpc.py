@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, BertForPreTraining
+from transformers import BertForPreTraining
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import logging
@@ -14,6 +14,7 @@ from .configuration_mpc import MpcBertConfig
 from .modeling_dialogue import DialogueEncoder, DialoguePreTrainedModel
 from .mpc_gift import GIFT_ATTENTION, GiftScales
 from .mpc_heads import first_tokens, take
+from .text_starters import stored_config
 
 # Our heads that BERT's own checkpoints have weights for, by prefix.
 _BERT_HEADS = {
@@ -118,7 +119,7 @@ class MpcBertPreTrainedModel(DialoguePreTrainedModel):
             for ours, theirs in _BERT_HEADS.items()
             if name.startswith(ours)
         }
-        if sources and AutoConfig.from_pretrained(backbone, revision=revision).model_type == "bert":
+        if sources and stored_config(backbone, revision).model_type == "bert":
             weights = _stored_weights(backbone, revision)
             found = {name: weights[source] for name, source in sources.items() if source in weights}
             model.load_state_dict(found, strict=False)

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedConfig
 from transformers.utils import ModelOutput
 
 from .configuration_mpc import OBJECTIVES, MpcBertConfig
@@ -68,6 +69,10 @@ class MpcBertForPreTraining(MpcBertPreTrainedModel):
         self.shared_node_head = nn.Linear(size, 2) if "snd" in wanted else None
         self.next_sentence_head = nn.Linear(size, 2) if "nsp" in wanted else None
         self.post_init()
+
+    @classmethod
+    def _inherited_settings(cls, source: PreTrainedConfig) -> dict[str, Any]:
+        return super()._inherited_settings(source) | {"gift": False}
 
     def forward(
         self,

@@ -4,7 +4,7 @@ Shapes: B dialogues, T tokens, K nodes (words and speaker tokens), P predicates 
 (the predicates of the whole batch), A arguments per dialogue, H the width of a node.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
@@ -106,6 +106,10 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         """The learned sparsity of the graph, if it is pruned."""
         pruning = getattr(self.tagger.graph, "pruning", None)
         return None if pruning is None else float(pruning.alpha.detach())
+
+    def named_rows(self) -> dict[str, Sequence[str]]:
+        tags = ["O", *(f"{place}-{role}" for role in self.config.roles for place in "BI")]
+        return super().named_rows() | {"tagger.classifier": tags}
 
     def parts(self) -> dict[str, Part]:
         def tag(**inputs: Tensor) -> Tensors:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from .sources import ModelError, model_folder
+from .sources import STARTERS, ModelError, model_folder
 
 _PATIENCE = 6  # seconds
 # A cached model is whole if it has a file of each kind.
@@ -22,6 +22,8 @@ def locate(repository: str, revision: str | None = None, what: str = "model") ->
 
     A cached model that is pinned to a commit cannot change, so for that one the Hub is never asked.
     """
+    if repository in STARTERS:
+        return str(model_folder(repository))
     if Path(repository).is_dir() or not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", repository):
         return repository
     cached = cached_folder(repository, revision)

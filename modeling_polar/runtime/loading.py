@@ -4,7 +4,6 @@ from pathlib import Path
 
 import torch
 from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
-from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
@@ -13,6 +12,7 @@ from tokenization import DialogueTokenizer
 from .. import models
 from ..models.configuration_dialogue import DialogueConfig
 from ..models.modeling_dialogue import DialoguePreTrainedModel
+from ..models.text_starters import add_starter_weights
 from . import sources
 from .downloads import locate
 from .sources import FOLDER as FOLDER
@@ -83,21 +83,9 @@ def _on_backbone(path: Path, config: DialogueConfig) -> Loaded:
         )
     with explained(f"cannot read the weights in {path}", "check that its files are complete"):
         if (path / WEIGHTS).exists():
-            _add_starter_weights(model, load_file(path / WEIGHTS))
+            add_starter_weights(model, path)
         else:
             from peft import PeftModel  # slow to import, and starters do without it
 
             model = PeftModel.from_pretrained(model, path).merge_and_unload().requires_grad_(True)
     return model, tokenizer
-
-
-def _add_starter_weights(model: DialoguePreTrainedModel, weights: dict[str, torch.Tensor]) -> None:
-    """A starter holds every weight outside the backbone, and `up @ down` changes to layers inside it."""
-    state = model.state_dict()
-    for name, value in weights.items():
-        if name.endswith(".up"):
-            layer = name.removesuffix(".up")
-            state[f"{layer}.weight"].addmm_(value.float(), weights[f"{layer}.down"].float())
-    for name, value in state.items():
-        if ".backbone." not in name:
-            value.copy_(weights[name])

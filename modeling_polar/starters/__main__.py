@@ -7,4 +7,7 @@ from ..hub.packing import pack
 from ..runtime.loading import FOLDER
 
 if __name__ == "__main__":
-    pack(Path(sys.argv[1]), FOLDER / Path(sys.argv[1]).name)
+    try:
+        pack(Path(sys.argv[1]), FOLDER / Path(sys.argv[1]).name)
+    except ValueError as error:
+        sys.exit(str(error))

@@ -10,6 +10,7 @@ from tokenization import DialogueTokenizer
 
 from ...metrics.role_scores import role_metrics
 from ...models import PolarForConversationalSRL
+from ...models.text_starters import stored_config
 from ..job import Job
 from ..pronouns.job import read_dialogue_rows, without_overlap
 from ..recipe import Recipe
@@ -31,12 +32,12 @@ class AlphaLogger(TrainerCallback):
 
 def prepare(recipe: Recipe) -> Job:
     data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, unlabelled=None, exclude=[])
-    roles = recipe.model.get("roles", ROLES)
+    known = getattr(stored_config(recipe.backbone, recipe.model.get("backbone_revision")), "roles", [])
+    roles = recipe.model.get("roles", known or ROLES)
     rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
     if roles == "from-data":
-        roles = sorted(
-            {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
-        )
+        found = {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
+        roles = sorted(found.union(known))
     held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
     raw = read_dialogue_rows(data["unlabelled"]) if data["unlabelled"] else []
     excluded = (row for name in data["exclude"] for row in read_role_rows(name))
