@@ -1,52 +1,62 @@
-"""Bytes to text."""
+"""A file's bytes in UTF-8, which takes less memory than its text: one emoji quadruples a string."""
 
 import codecs
 
 from .errors import ChatError, quoted, warn
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-# What Windows and spreadsheets save in, likeliest first: short files often fit several equally well.
-_CANDIDATES = [
-    *("utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp1251", "cp932", "cp949"),
-    *("cp950", "cp1250", "cp1254", "cp1253", "cp1255", "cp1256"),
-]
-# UTF-16 can pass for UTF-8, but then has a zero byte for every space and line end.
-_ZERO_SHARE = 0.05
+_MARKED = ["utf_8", "utf_16", "utf_32"]
+_UNICODE = [*_MARKED, "utf_16_le", "utf_16_be"]
+# What Windows and spreadsheets save in. With cp949 and cp1250, short Chinese and French chats go wrong.
+_LEGACY = ["gb18030", "cp932", "cp950", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
 
 
-def decode(data: bytes, name: str, encoding: str | None) -> str:
-    """Decode by `encoding`, else by byte-order mark, else as UTF-8, else by a guess that is reported."""
-    stated = encoding or next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
-    if stated is None and data.count(0) > max(2, _ZERO_SHARE * len(data)):
-        return _guess(data, name)
+def to_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+    """Convert from `encoding`, or else from the one that charset-normalizer finds. A guess is reported."""
+    if not encoding:
+        data, encoding = _guess(data, name)
     try:
-        return data.decode(stated or "utf-8").lstrip("\ufeff")
+        text = data.decode(encoding)
     except LookupError:
-        raise ChatError(f"--encoding {quoted(stated)} is unknown; use a name like utf-8 or cp1252") from None
+        raise ChatError(
+            f"--encoding {quoted(encoding)} is unknown; use a name like utf-8 or cp1252"
+        ) from None
     except ValueError as error:
-        if stated is None:
-            return _guess(data, name)
-        where = f" at byte {error.start:,}" if isinstance(error, UnicodeDecodeError) else ""
-        raise ChatError(f"{name}: not valid {stated}{where}; name its encoding with --encoding") from None
+        at = error.start if isinstance(error, UnicodeDecodeError) else 0
+        raise ChatError(
+            f"{_place(data, at, name)}: not valid {encoding} at byte {at:,}; repair that line, "
+            "or give the encoding that the file was saved in with --encoding"
+        ) from None
+    if codecs.lookup(encoding).name == "utf-8":
+        return data.removeprefix(codecs.BOM_UTF8).removeprefix(codecs.BOM_UTF8)
+    return text.lstrip("\ufeff").encode(errors="replace")
 
 
-def _guess(data: bytes, name: str) -> str:
+def _guess(data: bytes, name: str) -> tuple[bytes, str]:
     from charset_normalizer import from_bytes
 
-    guesses = [
-        (match.chaos, -match.coherence, _CANDIDATES.index(codec), codec)
-        for match in from_bytes(data, cp_isolation=_CANDIDATES, preemptive_behaviour=False)
-        for codec in match.could_be_from_charset
-        if codec in _CANDIDATES
-    ]
-    if not guesses:
-        raise ChatError(f"{name}: not text in a known encoding; if it is a chat, name one with --encoding")
-    codec = min(guesses)[-1]
-    warn(name, f"the encoding is not stated and was guessed to be {codec}; settle it with --encoding")
-    return decode(data, name, codec)
+    # Left a choice, the library takes a short UTF-8 chat that is full of emoji for Chinese or Russian.
+    sound = _sound_utf8(data, name)
+    candidates = _UNICODE if sound else _UNICODE + _LEGACY
+    match = from_bytes(sound or data, cp_isolation=candidates, preemptive_behaviour=False).best()
+    encoding = match.encoding if match else "utf-8"
+    if match and encoding not in _MARKED:
+        warn(name, f"the encoding is not stated and was guessed to be {encoding}; settle it with --encoding")
+    return sound or data, encoding
+
+
+def _sound_utf8(data: bytes, name: str) -> bytes | None:
+    """The data, if it is UTF-8. Bad bytes are replaced, as long as they don't outnumber its sound letters."""
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        text = data.decode(errors="replace")
+        if 2 * text.count("\ufffd") > len(text) - len(text.encode("ascii", "ignore")):
+            return None
+        warn(_place(data, error.start, name), "bytes that are not UTF-8, here first, became U+FFFD")
+        return text.encode()
+    return data
+
+
+def _place(data: bytes, at: int, name: str) -> str:
+    line = data.count(b"\n", 0, at) + 1
+    return f"{name}, line {line}"

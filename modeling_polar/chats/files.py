@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from . import limits
-from .decoding import decode
+from .decoding import to_utf8
 from .errors import ChatError
 from .source import Source
 
@@ -19,7 +19,8 @@ _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
 # zipfile bounds the memory that a read takes for these methods only.
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_FOLDER_LEVELS = ("*", "*/*", "*/*/*")
+# A Messenger download keeps its chats five levels down.
+_FOLDER_LEVELS = tuple("*" + "/*" * depth for depth in range(5))
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Bundle:
             )
         with _zip_faults(name), self.opener(member) as stream:
             data = stream.read(self.sizes[member])
-        return Source(name, decode(data, name, self.encoding), self.date_order)
+        return Source(name, to_utf8(data, name, self.encoding), self.date_order)
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def open_chat(path: str, encoding: str | None, date_order: str | None) -> Iterat
                 size = stream.seek(0, io.SEEK_END)
                 _check_size(size, name)
                 stream.seek(0)
-                yield Source(name, decode(stream.read(size), name, encoding), date_order)
+                yield Source(name, to_utf8(stream.read(size), name, encoding), date_order)
     except OSError as error:
         raise ChatError(f"{name}: can't be read ({error.strerror or error}); check the path") from None
 

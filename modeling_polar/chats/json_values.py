@@ -1,13 +1,17 @@
 """JSON under the nesting limit, and checked access to the objects in it."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from . import limits
 from .errors import ChatError
 from .message import as_text
+
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
 def parse_json_line(line: str, place: str) -> Any:
@@ -20,10 +24,12 @@ def parse_json_line(line: str, place: str) -> Any:
         ) from None
 
 
-def parse_json(text: str, name: str) -> Any:
-    """Decode a whole JSON document."""
-    try:
-        return _loads(text, name)
+def parse_json(data: bytes, name: str) -> object:
+    """Decode a whole JSON document in UTF-8."""
+    with suppress(json.JSONDecodeError):
+        return _loads(_escaped(data), name)
+    try:  # Escapes shift the columns, so the error comes from the text as it is.
+        return _loads(data.decode(), name)
     except json.JSONDecodeError as error:
         raise ChatError(
             f"{name}, line {error.lineno}: not valid JSON ({error.msg}: column {error.colno}); "
@@ -31,7 +37,19 @@ def parse_json(text: str, name: str) -> Any:
         ) from None
 
 
-def _loads(text: str, place: str) -> Any:
+def _escaped(data: bytes) -> str:
+    """The same JSON in ASCII. With one emoji in a string, each of its letters would take four bytes."""
+    escaped, done = bytearray(), 0
+    view = memoryview(data)
+    for run in _NOT_ASCII.finditer(data):
+        escaped += view[done : run.start()]
+        escaped += json.dumps(run[0].decode())[1:-1].encode()
+        done = run.end()
+    escaped += view[done:]
+    return escaped.decode()
+
+
+def _loads(text: str, place: str) -> object:
     too_deep = f"{place}: the JSON is nested over the limit of {limits.JSON_DEPTH} levels; flatten it"
     try:
         value = json.loads(text, strict=False)
@@ -41,13 +59,20 @@ def _loads(text: str, place: str) -> Any:
         raise ChatError(too_deep) from None
     except ValueError:
         raise ChatError(f"{place}: a JSON number has too many digits; write it as a string") from None
-    level = [value]
-    for _ in range(limits.JSON_DEPTH + 1):
-        containers = [item for item in level if isinstance(item, dict | list)]
-        if not containers:
-            return value
-        level = [child for item in containers for child in (item.values() if type(item) is dict else item)]
-    raise ChatError(too_deep)
+    if isinstance(value, dict | list) and _is_deeper(value, limits.JSON_DEPTH):
+        raise ChatError(too_deep)
+    return value
+
+
+def _is_deeper(value: dict[str, object] | list[object], levels: int) -> bool:
+    children = value.values() if isinstance(value, dict) else value
+    return not levels or any(_is_deeper(c, levels - 1) for c in children if isinstance(c, (dict, list)))
+
+
+def first_entries(document: object) -> list[dict[str, object]]:
+    """The first objects of an array, or of a document's "messages", by which exports are recognised."""
+    entries = document.get("messages") if isinstance(document, dict) else document
+    return [entry for entry in entries[:50] if isinstance(entry, dict)] if isinstance(entries, list) else []
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,25 +1,29 @@
 """The promises about ids that hold for every file: unique in a channel, and replies point back."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from .errors import quoted, warn_once
 from .message import Message
-from .names import Names
 
 
 def repair_links(messages: list[Message], name: str) -> None:
     """Rename repeated ids and clear replies to anything but an earlier message, in place, with warnings."""
-    unique: defaultdict[str | None, Names] = defaultdict(Names)
-    latest: dict[tuple[str | None, str], str] = {}
+    # For each id of a channel, the id that its latest bearer goes by.
+    channels: defaultdict[str | None, dict[str, str]] = defaultdict(dict)
+    uses: Counter[tuple[str | None, str]] = Counter()
     repeated, dangling = [], []
-    for position, message in enumerate(messages):
+    for message in messages:
         channel, given = message.get("channel"), message["id"]
+        latest = channels[channel]
         if (parent := message["reply_to"]) is not None:
-            message["reply_to"] = latest.get((channel, parent))
+            message["reply_to"] = latest.get(parent)
             # Annotated corpora mark the start of a thread by a link to itself.
             if message["reply_to"] is None and parent != given:
                 dangling.append(f"{quoted(given)} to {quoted(parent)}")
-        message["id"] = latest[channel, given] = unique[channel].of(str(position), given)
+        while message["id"] in latest:
+            uses[channel, given] += 1
+            message["id"] = f"{given} ({uses[channel, given] + 1})"
+        latest[given] = latest[message["id"]] = message["id"]
         if message["id"] != given:
             repeated.append(f"{quoted(given)} is now {quoted(message['id'])}")
     warn_once(name, "repeated ids were renamed", repeated)

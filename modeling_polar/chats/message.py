@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import Literal, NotRequired, TypedDict
+from functools import lru_cache
+from typing import Literal, NotRequired, TypedDict, cast
 
 from . import limits
 from .errors import ChatError, quoted
@@ -13,7 +14,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Message(TypedDict):
-    """One chat message or event, as a plain dict."""
+    """One chat message or event, as a plain dict. An event has the kind "system" and no speaker."""
 
     id: str
     speaker: str | None
@@ -24,6 +25,10 @@ class Message(TypedDict):
     channel: NotRequired[str]
     mentions: NotRequired[list[str]]
     thread: NotRequired[str]
+
+
+class _SharedKeys:
+    """The attribute dicts of one class share their keys, and so take half the memory of other dicts."""
 
 
 def new_message(
@@ -44,21 +49,26 @@ def new_message(
             f"{place}: the message has {len(text):,} characters, over the limit of "
             f"{limits.MESSAGE_CHARACTERS:,}; shorten or split it"
         )
-    message: Message = {
-        "id": _encodable(id),
-        "speaker": _encodable(speaker) if speaker else None,
-        "text": _encodable(text),
-        "timestamp": timestamp,
-        "reply_to": _encodable(reply_to) if reply_to else None,
-        "kind": "message" if speaker else "system",
-    }
+    message = cast(Message, vars(_SharedKeys()))
+    message["id"] = _encodable(id)
+    message["speaker"] = _name(speaker) if speaker else None
+    message["text"] = _encodable(text)
+    message["timestamp"] = timestamp
+    message["reply_to"] = _encodable(reply_to) if reply_to else None
+    message["kind"] = "message" if speaker else "system"
     if channel := (channel or "").strip():
-        message["channel"] = _encodable(channel)
-    if names := list(dict.fromkeys(map(_encodable, mentions))):
+        message["channel"] = _name(channel)
+    if names := list(dict.fromkeys(map(_name, mentions))):
         message["mentions"] = names
     if thread:
-        message["thread"] = _encodable(thread)
+        message["thread"] = _name(thread)
     return message
+
+
+def make_event(message: Message, text: str) -> None:
+    """Turn what was read as speech into an event."""
+    message["speaker"], message["text"], message["kind"] = None, text, "system"
+    message.pop("mentions", None)
 
 
 def to_message(record: object, default_id: str, place: str) -> Message:
@@ -104,6 +114,12 @@ def as_text(value: object, key: str, place: str) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value).removesuffix(".0")
     raise ChatError(f'{place}: "{key}" must be a string or a number, not a {type(value).__name__}')
+
+
+@lru_cache(maxsize=4096)
+def _name(name: str) -> str:
+    """One string for all messages that bear a name."""
+    return _encodable(name)
 
 
 def _encodable(text: str) -> str:

@@ -1,20 +1,25 @@
 """`read_chat`: from a path to messages."""
 
 import os
+import re
+from collections import defaultdict
+from itertools import chain
 from pathlib import PurePosixPath
 
 from .errors import ChatError, listed, quoted
 from .files import Bundle, open_chat
-from .formats import FORMATS, READERS, slack
+from .formats import FORMATS, PAGED, READERS, slack
 from .formats.detection import detect_format
 from .links import repair_links
 from .message import Message
+from .names import Names
 from .selection import Bound, Selection
 from .source import Source
 from .stamps import ORDERS
 
-_MAIN_FILES = ("_chat.txt", "WhatsApp*.txt", "result.json", "utterances.jsonl")
+_MAIN_FILES = ("_chat.txt", "WhatsApp*.txt", "result.json", "utterances.jsonl", "export.json", "export.txt")
 _CHAT_SUFFIXES = (".txt", ".log", ".json", ".jsonl", ".csv", ".tsv", ".vtt")
+_PAGE = re.compile(r"message_(\d{1,9})\.json|messages\.json|messages(\d{0,9})\.html")
 
 
 def read_chat(
@@ -55,20 +60,59 @@ def read_chat(
             messages = _read_source(chat, format)
         elif format in (None, "slack") and slack.is_export(chat):
             messages = slack.read_export(chat, channel)
+            if channel is None:
+                _require_speech(messages, chat.name, "slack")
         else:
-            messages = _read_source(chat.source(_main_file(chat)), format)
+            messages = _read_pages(chat, format) or _read_source(chat.source(_main_file(chat)), format)
+    name = chat.name
+    del chat  # The file's content is no longer needed, and the links take memory of their own.
     if not messages:
-        raise ChatError(f"{chat.name}: holds no messages; check that the export finished")
-    repair_links(messages, chat.name)
-    return selection.apply(messages, chat.name)
+        raise ChatError(f"{name}: holds no messages; check that the export finished")
+    repair_links(messages, name)
+    return selection.apply(messages, name)
 
 
 def _read_source(source: Source, format: str | None) -> list[Message]:
-    if not source.text.strip():
+    if not source.head:
         raise ChatError(f"{source.name}: the file is empty; check that the export finished")
-    messages = READERS[format or detect_format(source)](source)
-    if format and messages and all(message["kind"] == "system" for message in messages):
-        raise ChatError(f"{source.name}: nobody speaks in it when read as {format}; try another --format")
+    format = format or detect_format(source)
+    messages = READERS[format](source)
+    _require_speech(messages, source.name, format)
+    source.times.settle(messages)
+    return messages
+
+
+def _require_speech(messages: list[Message], name: str, format: str) -> None:
+    if messages and all(message["kind"] == "system" for message in messages):
+        raise ChatError(
+            f"{name}: holds no messages, as nobody speaks in it when read as {format}; "
+            "check the export, or try another --format"
+        )
+
+
+def _read_pages(bundle: Bundle, format: str | None) -> list[Message]:
+    """Read a download that has a folder per chat, with its messages in numbered files. Else nothing."""
+    if any(file.name == "result.json" for file in bundle.sizes):
+        return []
+    folders = defaultdict(list)
+    for file in sorted(bundle.sizes):
+        if page := _PAGE.fullmatch(file.name):
+            folders[file.parent].append((int(page[1] or page[2] or 1), file))
+    messages: list[Message] = []
+    channels = Names()
+    for folder, files in folders.items():
+        pages = (bundle.source(file) for _, file in sorted(files))
+        first = next(pages)
+        if (format := format or detect_format(first)) not in PAGED:
+            return []
+        chat = PAGED[format](chain([first], pages))
+        title = chat[0].get("channel") if chat else None
+        if title or len(folders) > 1:
+            channel = channels.of(str(folder), title or folder.name)
+            for message in chat:
+                message["channel"] = channel
+        messages += chat
+    _require_speech(messages, bundle.name, format or "")
     return messages
 
 

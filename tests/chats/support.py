@@ -3,8 +3,11 @@
 import io
 import json
 import zipfile
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+
+from chats.writers import WRITERS, Turn
 
 from modeling_polar.chats import Message, read_chat
 
@@ -36,6 +39,10 @@ def json_lines(*records: object) -> str:
 
 def turns(messages: list[Message]) -> list[tuple[str | None, str]]:
     return [(message["speaker"], message["text"]) for message in messages]
+
+
+def spoken(messages: list[Message]) -> list[tuple[str | None, str]]:
+    return turns([message for message in messages if message["kind"] == "message"])
 
 
 TURNS = [("Renée", "déjà vu, no?"), ("Kim", "yes")]
@@ -90,3 +97,5 @@ SAMPLES: dict[str, object] = {
         ],
     },
 }
+_TIMED = [Turn(*turn, datetime(2024, 6, 20 + day, 8, 15, tzinfo=UTC)) for day, turn in enumerate(TURNS)]
+SAMPLES |= {format: write(_TIMED) for format, write in WRITERS.items() if format not in SAMPLES}

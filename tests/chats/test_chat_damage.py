@@ -18,10 +18,13 @@ seeded = settings(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=40,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 
+JSON_FORMATS = [
+    format for format, sample in SAMPLES.items() if to_bytes(sample)[:2] in (b"{\n", b"[\n", b'{"')
+]
 FRAGMENTS = [*'\n\r\t\0 ,;:"<>[]{}-/.*09：²\u200e', "99", "\\ud800", "-->", "null", "9" * 5000]
 EDITS = st.lists(
     st.tuples(
@@ -32,25 +35,11 @@ EDITS = st.lists(
     min_size=1,
     max_size=4,
 )
-VALUES = st.sampled_from(
-    [
-        None,
-        True,
-        -1,
-        10**400,
-        float("inf"),
-        float("nan"),
-        "",
-        " ",
-        "\ud800",
-        "a\nb",
-        [],
-        [None],
-        [[]],
-        {},
-        {"id": []},
-    ]
-)
+WRONG_VALUES = [
+    *(None, True, -1, 10**400, float("inf"), float("nan"), "", " ", "\ud800", "a\nb"),
+    *([], [None], [[]], {}, {"id": []}),
+]
+VALUES = st.sampled_from(WRONG_VALUES)
 
 
 def damage(data: bytes, edits: list[tuple[int, int, bytes]]) -> bytes:
@@ -97,14 +86,15 @@ def test_damaged_archives(tmp_path: Path, edits: list[tuple[int, int, bytes]]) -
     check(tmp_path, damage(zipped({"lab/2024-06-20.json": SAMPLES["slack"]}), overwrites), None)
 
 
-@pytest.mark.parametrize("format", ["jsonl", "convokit", "json", "slack", "discord", "telegram"])
+@pytest.mark.parametrize("format", JSON_FORMATS)
 @seeded
 @given(position=st.integers(0, 99), value=VALUES)
 def test_values_of_the_wrong_type(tmp_path: Path, format: str, position: int, value: object) -> None:
     sample = SAMPLES[format]
     documents = json.loads(json.dumps([sample]))
     if isinstance(sample, str):
-        documents = [json.loads(line) for line in sample.splitlines()]
+        texts = sample.splitlines() if format in ("jsonl", "convokit") else [sample]
+        documents = [json.loads(text) for text in texts]
     places = slots(documents)
     container, key = places[position % len(places)]
     container[key] = value

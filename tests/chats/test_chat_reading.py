@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from chats.support import SAMPLES, TURNS, json_lines, read, to_bytes, turns, zipped
+from chats.support import SAMPLES, TURNS, json_lines, read, spoken, to_bytes, turns, zipped
 
 from modeling_polar.chats import FORMATS, ChatError, ChatWarning, limits, read_chat
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("error::modeling_polar.chats.ChatWarning
 def test_each_format_is_detected_however_it_is_saved(tmp_path: Path, format: str) -> None:
     text = to_bytes(SAMPLES[format]).decode()
     expected = read(tmp_path, text, format=format)
-    assert turns(expected) == TURNS
+    assert spoken(expected) == TURNS
     for saved in (
         text,
         text.encode("utf-8-sig"),
@@ -28,7 +28,7 @@ def test_each_format_is_detected_however_it_is_saved(tmp_path: Path, format: str
         zipped({"export/chat.txt": text, "export/photo.jpg": b"\xff", "__MACOSX/._chat.txt": b"\0"}),
     ):
         assert read(tmp_path, saved) == expected
-    assert turns(read(tmp_path, f"\n\n{text}\n\n")) == TURNS
+    assert spoken(read(tmp_path, f"\n\n{text}\n\n")) == TURNS
     assert read(tmp_path, json_lines(*expected)) == expected
 
 
@@ -42,6 +42,7 @@ def test_standard_input(monkeypatch: pytest.MonkeyPatch, content: bytes) -> None
     ("text", "encoding"),
     [
         ("déjà vu, ça arrive", "cp1252"),
+        ("次の本は決まった？候補は二冊です", "cp932"),
         ("我们明天下午去图书馆，好不好？", "gb18030"),
         ("Привет, как твои дела сегодня?", "cp1251"),
         ("plain words", "utf-16-le"),
@@ -56,6 +57,22 @@ def test_a_guessed_encoding_is_reported(tmp_path: Path, text: str, encoding: str
 
 def test_a_stray_zero_byte_leaves_utf8_alone(tmp_path: Path) -> None:
     assert turns(read(tmp_path, "Mia: é\0")) == [("Mia", "é\0")]
+
+
+@pytest.mark.parametrize("text", ["👍", "é", "好", "👍👍👍 😂😂", "a\x0cb"])
+def test_short_utf8_is_no_guess(tmp_path: Path, text: str) -> None:
+    assert turns(read(tmp_path, f"A: {text}")) == [("A", text)]
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("bad", [b"\xe9", "👍".encode()[:3]])
+def test_one_bad_byte_spoils_only_itself(tmp_path: Path, mark: bytes, bad: bytes) -> None:
+    data = mark + "Zoë: café\n".encode() + b"Kim: fine\n" * 300 + b"Kim: th" + bad
+    with pytest.warns(ChatWarning, match="line 302: bytes that are not UTF-8"):
+        messages = turns(read(tmp_path, data))
+    assert (messages[0], messages[-1]) == (("Zoë", "café"), ("Kim", "th\ufffd"))
+    with pytest.raises(ChatError, match="line 302: not valid utf-8"):
+        read(tmp_path, data, encoding="utf-8")
 
 
 def dated(folder: Path, *stamps: str, **options: Any) -> list[str | None]:
@@ -75,6 +92,25 @@ def dated(folder: Path, *stamps: str, **options: Any) -> list[str | None]:
         ("2024年6月20日 00:30", "2024-06-20T00:30:00"),
         ("1718843400000", "2024-06-20T00:30:00+00:00"),
         ("12:30 pm", "12:30:00"),
+        ("Thu Jun 20 2024 00:30:00 GMT+0800 (China Standard Time)", "2024-06-20T00:30:00+08:00"),
+        ("Thu Jun 20 00:30:00 GMT-07:00 2024", "2024-06-20T00:30:00-07:00"),
+        ("Thu Jun 20 00:30:00 +0000 2024", "2024-06-20T00:30:00+00:00"),
+        ("20 June 2024 12:30 AM UTC+5:30", "2024-06-20T00:30:00+05:30"),
+        ("2024-06-20 00:30 (GMT−3)", "2024-06-20T00:30:00-03:00"),
+        ("20-OCT-24 00:30", "2024-10-20T00:30:00"),
+        ("00:30 20-06-2024", "2024-06-20T00:30:00"),
+        ("20240620003000", "2024-06-20T00:30:00"),
+        ("202406200030", "2024-06-20T00:30:00"),
+        ("20240620003000250", "2024-06-20T00:30:00.250"),
+        ("20240620T003000Z", "2024-06-20T00:30:00+00:00"),
+        ("20240620", "2024-06-20T00:00:00"),
+        ("2567-02-29T00:30:00+07:00", "2024-02-29T00:30:00+07:00"),
+        ("Jun 20, 2567 00:30", "2024-06-20T00:30:00"),
+        ("20 มิ.ย. 2567 00:30 น.", "2024-06-20T00:30:00"),
+        ("Donnerstag, 20. Juni 2024 um 00:30:00 UTC", "2024-06-20T00:30:00+00:00"),
+        ("martes, 19 de marzo de 2024, 12:30:00 a. m. UTC", "2024-03-19T00:30:00+00:00"),
+        ("2024年6月20日木曜日 0時30分00秒 UTC", "2024-06-20T00:30:00+00:00"),
+        ("2024年6月20日星期四 UTC下午1:30:00", "2024-06-20T13:30:00+00:00"),
     ],
 )
 def test_date_spellings(tmp_path: Path, stamp: str, expected: str) -> None:
@@ -98,6 +134,24 @@ def test_an_ambiguous_order_names_the_flag(tmp_path: Path) -> None:
 def test_unreadable_times_are_reported(tmp_path: Path) -> None:
     with pytest.warns(ChatWarning, match="'soon', 'June 20', '31/31/24'"):
         assert dated(tmp_path, "soon", "June 20", "31/31/24") == [None] * 3
+
+
+@pytest.mark.parametrize("number", [45463.02, 12, 240620003000, 20241399000000])
+def test_a_number_that_is_no_time_is_not_taken_for_one(tmp_path: Path, number: float) -> None:
+    with pytest.warns(ChatWarning, match=str(number)):
+        assert read(tmp_path, [{"speaker": "Mia", "text": "", "time": number}])[0]["timestamp"] is None
+
+
+def test_a_short_buddhist_year_is_reported(tmp_path: Path) -> None:
+    with pytest.warns(ChatWarning, match="Buddhist"):
+        assert dated(tmp_path, "20/6/67 00:30") == ["2024-06-20T00:30:00"]
+
+
+def test_order_is_judged_by_the_moment_and_not_the_clock(tmp_path: Path) -> None:
+    stamps = [f"2024-06-20T{clock}" for clock in ("17:00:00+09:00", "11:00:00+02:00", "06:00:00-04:00")]
+    assert dated(tmp_path, *stamps) == stamps
+    with pytest.warns(ChatWarning, match="reversed"):
+        assert dated(tmp_path, *stamps[::-1]) == stamps
 
 
 DAYS = json_lines(
@@ -144,10 +198,12 @@ def test_narrowing_by_time_of_day_keeps_untimed_events_in_place(tmp_path: Path) 
         (zipped({"a.txt": "", "b.txt": ""}), {}, "several possible chats"),
         (zipped({"a.txt": "Mia: hi"})[:-30], {}, "damaged"),
         ("[]", {}, "no messages"),
+        ("speaker,text\n", {}, "no messages"),
+        ("20/06/24, 19:45 - Mia left\n", {}, "no messages, as nobody speaks in it when read as whatsapp"),
         (DAYS, {"format": "whatsapp"}, "another --format"),
         (DAYS, {"format": "fax"}, "--format 'fax'"),
         (DAYS, {"encoding": "morse"}, "--encoding 'morse'"),
-        ("Mia: é", {"encoding": "ascii"}, "not valid ascii at byte 5"),
+        ("Mia: é", {"encoding": "ascii"}, "line 1: not valid ascii at byte 5"),
         (DAYS, {"channel": "c"}, "choose from 'a', 'b'"),
         (DAYS, {"since": "01/02/24"}, "--since '01/02/24'"),
         (DAYS, {"since": "2030-01-01"}, "no message lies in that period"),

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from chats.support import json_lines, read, to_bytes, turns, zipped
+from chats.support import json_lines, read, spoken, to_bytes, turns, zipped
 
-from modeling_polar.chats import ChatError, ChatWarning, read_chat
+from modeling_polar.chats import ChatError, ChatWarning, Message, read_chat
 
 pytestmark = pytest.mark.filterwarnings("error::modeling_polar.chats.ChatWarning")
 
@@ -180,3 +180,204 @@ def test_telegram_account(tmp_path: Path) -> None:
     assert [m["reply_to"] for m in messages] == [None, None, "2", None, None]
     assert (messages[1]["text"], messages[1]["mentions"]) == ("hi boss", ["Kim"])
     assert messages[-1]["channel"] == "Lab (2)"
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ","])
+def test_stray_quotes_join_no_rows(tmp_path: Path, separator: str) -> None:
+    said = [("Mia", '"so it goes'), ("Kim", "how long?"), ("Mia", 'about 12"')]
+    text = "".join(separator.join(row) + "\n" for row in [("speaker", "text"), *said])
+    with pytest.warns(ChatWarning, match="line 2: a double quote"):
+        assert turns(read(tmp_path, text)) == said
+
+
+def test_a_quoted_cell_may_hold_lines_with_commas(tmp_path: Path) -> None:
+    assert turns(read(tmp_path, 'speaker,text\nMia,"one\nwell, two"\n')) == [("Mia", "one\nwell, two")]
+
+
+def test_convokit_without_metadata(tmp_path: Path) -> None:
+    shared = {"conversation_id": "a", "speaker": "Mia", "text": ""}
+    text = json_lines({"id": "b", "reply_to": "a", **shared}, {"id": "a", "reply_to": None, **shared})
+    assert [(m["id"], m["reply_to"]) for m in read(tmp_path, text)] == [("a", None), ("b", "a")]
+
+
+def slack_day(folder: Path, *entries: dict[str, object]) -> list[tuple[str | None, str]]:
+    day = [{"ts": f"171887130{at}.1", "user": "U1", **entry} for at, entry in enumerate(entries)]
+    members = {**SLACK, "groups.json": [{"id": "G1", "name": "hr"}], "new/2024-06-20.json": day}
+    return turns(read(folder, zipped(members), channel="new"))
+
+
+def test_slack_blocks(tmp_path: Path) -> None:
+    spans = [
+        {"type": "text", "text": "a<b> "},
+        {"type": "user", "user_id": "U1"},
+        {"type": "channel", "channel_id": "G1"},
+    ]
+    rich = {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": spans}]}
+    section = {"type": "section", "text": {"text": "build"}, "fields": [{"text": "red"}]}
+    context = {"type": "context", "elements": [{"type": "image"}, {"type": "mrkdwn", "text": "in <#G1|>"}]}
+    said = slack_day(
+        tmp_path,
+        {"blocks": [rich]},
+        {"text": "as typed", "blocks": [rich]},
+        {"text": "This content can't be displayed.", "blocks": [section, context]},
+        {"text": "alert", "blocks": [section]},
+        {"attachments": [{"fields": [{"title": "state", "value": "up"}]}]},
+    )
+    expected = ["a<b> @Mia#hr", "as typed", "build\nred\nin #hr", "alert\nbuild\nred", "state: up"]
+    assert [text for _, text in said] == expected
+
+
+def test_slack_edits_replace_the_text(tmp_path: Path) -> None:
+    said = slack_day(
+        tmp_path,
+        {"text": "teh"},
+        {"subtype": "message_changed", "message": {"ts": "1718871300.1", "user": "U1", "text": "the"}},
+        {"subtype": "message_changed", "text": "new", "original": {"ts": "1718871200.1", "text": "old"}},
+    )
+    assert said == [("Mia", "new"), ("Mia", "the")]
+
+
+def test_slack_workspaces_keep_their_channels_apart(tmp_path: Path) -> None:
+    day = SLACK["fun/2024-06-20.json"]
+    members = {f"teams/{folder}/2024-06-20.json": day for folder in ("a/general", "b/general", "b/fun")}
+    archive = zipped({**members, "org_users.json": SLACK["users.json"]})
+    assert [m["channel"] for m in read(tmp_path, archive)] == ["a/general", "fun", "b/general"]
+    assert len(read(tmp_path, archive, channel="b/general")) == 1
+
+
+def test_slackdump_replies_are_read_once(tmp_path: Path) -> None:
+    root, reply, later = (
+        {"type": "message", "ts": f"171887130{n}.1", "username": "Mia", "text": n} for n in "123"
+    )
+    dump = {
+        "channel_id": "C1",
+        "name": "lab",
+        "messages": [{**root, "slackdump_thread_replies": [reply, later]}, later],
+    }
+    assert [(m["channel"], m["text"]) for m in read(tmp_path, dump)] == [("lab", n) for n in "123"]
+
+
+def test_discord_forwards_and_embeds(tmp_path: Path) -> None:
+    embeds = [{"fields": [{"name": "state", "value": "up"}]}]
+    entries = [
+        {"content": "look", "forwardedMessage": {"embeds": embeds}, "reference": {"messageId": "1"}},
+        {"content": "done", "embeds": embeds, "author": {"isBot": True}},
+        {"content": "https://a.example", "embeds": [{"title": "Preview"}]},
+    ]
+    messages = read(tmp_path, {"guild": {}, "channel": {}, "messages": entries})
+    assert [m["text"] for m in messages] == ["look\nstate: up", "done\nstate: up", "https://a.example"]
+    assert messages[0]["reply_to"] is None
+
+
+def telegram_chat(folder: Path, *entries: dict[str, object]) -> list[Message]:
+    shared = {"type": "message", "from": "Mia", "from_id": "user1"}
+    return read(folder, {"messages": [{"id": at, **shared, **entry} for at, entry in enumerate(entries, 1)]})
+
+
+def test_telegram_topics_are_threads(tmp_path: Path) -> None:
+    topic = {"type": "service", "action": "topic_created"}
+    messages = telegram_chat(
+        tmp_path, topic, {"reply_to_message_id": 1}, {"reply_to_message_id": 2}, {}, {"type": "unsupported"}
+    )
+    assert [m.get("thread") for m in messages] == ["1", "1", "1", None, None]
+    assert [m["reply_to"] for m in messages] == [None, None, "2", None, None]
+    assert turns(messages)[-1] == (None, "unsupported")
+
+
+def test_telegram_times_get_offsets_when_the_clocks_change(tmp_path: Path) -> None:
+    before = {"date": "2024-10-27T02:50:00", "date_unixtime": "1729990200"}
+    after = {"date": "2024-10-27T02:10:00", "date_unixtime": "1729991400"}
+    stamps = [m["timestamp"] for m in telegram_chat(tmp_path, before, after)]
+    assert stamps == ["2024-10-27T02:50:00+02:00", "2024-10-27T02:10:00+01:00"]
+    assert telegram_chat(tmp_path, before)[0]["timestamp"] == "2024-10-27T02:50:00"
+
+
+def test_telegram_pages(tmp_path: Path) -> None:
+    def page(*entries: tuple[str, int, str]) -> str:
+        divs = (f'<div class="message {kind}" id="message{id}">{body}</div>' for kind, id, body in entries)
+        return '<!DOCTYPE html><div class="text bold">\nLab\n</div>' + "".join(divs)
+
+    forward = '<div class="forwarded body"><div class="from_name">Zed</div><div class="text">old</div></div>'
+    reply = '<div class="reply_to details">In reply to <a href="messages.html#go_to_message2">this</a></div>'
+    first = page(
+        ("service", -1, '<div class="body details">20 June 2024</div>'),
+        ("service", 1, '<div class="body details">Mia joined</div>'),
+        ("default clearfix", 2, '<div class="from_name">\nMia  via @gif\n</div>'),
+        ("default clearfix joined", 3, forward),
+    )
+    second = page(("default clearfix", 4, f'<div class="from_name">Kim</div>{reply}'))
+    messages = read(tmp_path, zipped({"x/messages2.html": second, "x/messages.html": first}))
+    assert turns(messages) == [(None, "Mia joined"), ("Mia", ""), ("Mia", "old"), ("Kim", "")]
+    assert (messages[3]["reply_to"], messages[3]["channel"]) == ("2", "Lab")
+
+
+def test_a_messenger_download(tmp_path: Path) -> None:
+    def page(title: str, *texts: str, second: int) -> dict[str, object]:
+        entries = [
+            {"sender_name": "Mia", "timestamp_ms": 1718871300000 + 1000 * second, "content": t} for t in texts
+        ]
+        return {"title": title, "messages": entries}
+
+    pages = {
+        "a_1/message_1.json": page("Zo\xc3\xab", "Liked a message", "three", second=2),
+        "a_1/message_2.json": page("Zo\xc3\xab", "two", "déjà", second=1),
+        "b_2/message_1.json": page("Zo\xc3\xab", "other", second=1),
+    }
+    messages = read(
+        tmp_path, zipped({f"activity/messages/inbox/{name}": page for name, page in pages.items()})
+    )
+    assert [text for _, text in spoken(messages)] == ["déjà", "two", "three", "other"]
+    assert [(m["channel"], m["id"]) for m in messages[-2:]] == [("Zoë", "3"), ("Zoë (2)", "0")]
+
+
+def test_google_chat(tmp_path: Path) -> None:
+    mia, other = ({"name": "Mia", "email": f"{box}@a.example"} for box in "xy")
+    versions = [{"created_date": "jeudi 20 juin 2024 à 08:15:00 UTC"}]
+    entries = [
+        {"message_state": "DELETED", "topic_id": "s"},
+        {
+            "creator": mia,
+            "text": "tea?",
+            "topic_id": "t",
+            "message_id": "r/t",
+            "previous_message_versions": versions,
+        },
+        {"creator": other, "topic_id": "t", "quoted_message_metadata": {"creator": mia, "text": "tea?"}},
+    ]
+    messages = read(
+        tmp_path, zipped({"Groups/DM 1/messages.json": {"messages": entries}, "Users/a.json": {}})
+    )
+    assert [(m["speaker"], m.get("thread"), m["reply_to"]) for m in messages] == [
+        (None, None, None),
+        ("Mia", "r/t", None),
+        ("Mia (2)", "r/t", "r/t"),
+    ]
+    assert messages[1]["timestamp"] == "2024-06-20T08:15:00+00:00"
+
+
+def test_element_relations(tmp_path: Path) -> None:
+    def text(body: str, **relation: object) -> dict[str, object]:
+        return {"msgtype": "m.text", "body": body, "m.relates_to": relation}
+
+    answer = {"m.in_reply_to": {"event_id": "0"}}
+    contents = [
+        ("m.room.message", text("teh key?")),
+        (
+            "m.room.message",
+            {**text("* key?", rel_type="m.replace", event_id="0"), "m.new_content": text("key?")},
+        ),
+        ("m.room.message", text("> <@mia:hs> key?\n> more\n\n> mine", **answer)),
+        ("m.room.message", text("aside", rel_type="m.thread", event_id="0", is_falling_back=True, **answer)),
+        ("m.room.message", {"msgtype": "m.image", "body": "a.png"}),
+        ("m.reaction", {"m.relates_to": {"rel_type": "m.annotation", "event_id": "0", "key": "👍"}}),
+        ("m.room.message", {}),
+        ("m.room.encrypted", {}),
+    ]
+    shared = {"sender": "@mia:hs", "origin_server_ts": 1718871300000}
+    with pytest.warns(ChatWarning, match="decrypt.*event 8"):
+        messages = read(
+            tmp_path, {"messages": [{"type": kind, "content": c, **shared} for kind, c in contents]}
+        )
+    assert spoken(messages) == [("mia", "key?"), ("mia", "> mine"), ("mia", "aside"), ("mia", "")]
+    assert [(m["reply_to"], m.get("thread")) for m in messages[:3]] == [(None, "0"), ("0", None), (None, "0")]
+    assert [m["text"] for m in messages[4:6]] == ["mia: reacted with 👍", "mia: message deleted"]

@@ -1,9 +1,9 @@
-"""IRC logs, transcripts, WhatsApp, Zoom and WebVTT."""
+"""IRC logs, transcripts, WhatsApp, Zoom, WebVTT and Element's text."""
 
 from pathlib import Path
 
 import pytest
-from chats.support import read, turns
+from chats.support import read, spoken, turns
 
 from modeling_polar.chats import ChatError, ChatWarning
 
@@ -175,3 +175,191 @@ def test_webvtt_keeps_cues_without_a_name(tmp_path: Path) -> None:
 def test_webvtt_refuses_a_broken_timing(tmp_path: Path) -> None:
     with pytest.raises(ChatError, match="line 3: not a cue's timing"):
         read(tmp_path, "WEBVTT\n\nsoon --> later\nMia: hi\n")
+
+
+def test_irc_formatting_codes_are_removed(tmp_path: Path) -> None:
+    log = "\x0303[08:15] <\x0312mia\x03> \x02a\x02 \x0304,01b\x0f \x1dc\x1d \x04ff0000d, 5\n"
+    log += "[08:16] <kim> \x01ACTION nods\x01"
+    assert turns(read(tmp_path, log)) == [("mia", "a b c d, 5"), ("kim", "nods")]
+
+
+@pytest.mark.parametrize(
+    ("starred", "speaker"),
+    [
+        ("mia removes ban on *!*@host", None),
+        ("mia gives channel half-operator status to kim", None),
+        ("mia sets mode: +o kim", None),
+        ("kim was kicked by mia (spam)", None),
+        ("kim (k@host) Quit (Ping timeout)", None),
+        ("You are now known as mia_", None),
+        ("Topic for #lab is: tea", None),
+        ("Set by mia on Thu Jun 20", None),
+        ("kim was kicked by a horse", "kim"),
+        ("kim gives voice to his doubts", "kim"),
+        ("kim is now known as the tea boy", "kim"),
+        ("kim is 'working'", "kim"),
+    ],
+)
+def test_irc_stars_mark_both_events_and_actions(tmp_path: Path, starred: str, speaker: str | None) -> None:
+    assert read(tmp_path, f"[08:15] <mia> hi\n[08:16] * {starred}\n")[1]["speaker"] == speaker
+
+
+def test_a_log_with_its_own_event_mark_keeps_stars_for_actions(tmp_path: Path) -> None:
+    log = "[08:15:00] *** Joins: kim (k@host)\n[08:16:00] * kim has left\n"
+    assert spoken(read(tmp_path, log)) == [("kim", "has left")]
+
+
+@pytest.mark.parametrize(
+    ("shape", "timestamp"),
+    [
+        ("[20 Jun 08:15] {} {}", "08:15:00"),
+        ("{} [08:15] {}", "08:15:00"),
+        ("@1718871300 {} {}", "2024-06-20T08:15:00+00:00"),
+    ],
+)
+def test_dircproxy_layouts(tmp_path: Path, shape: str, timestamp: str) -> None:
+    lines = [("<mia!n=m@host>", "hi"), ("[kim!~k@host]", "ACTION nods"), ("-irc.example.net-", "kim left")]
+    messages = read(tmp_path, "\n".join(shape.format(*line) for line in lines))
+    assert turns(messages) == [("mia", "hi"), ("kim", "nods"), (None, "kim left")]
+    assert {m["timestamp"] for m in messages} == {timestamp}
+
+
+def test_turns_with_no_space_after_the_colon(tmp_path: Path) -> None:
+    text = "Q:I wonder\nhttps://a.example\nA:5 or 6\nC:\\temp\nQ:?\n"
+    expected = [("Q", "I wonder\nhttps://a.example"), ("A", "5 or 6\nC:\\temp"), ("Q", "?")]
+    assert turns(read(tmp_path, text)) == expected
+    assert turns(read(tmp_path, "Mia: mix\nRatio:2\nMia:3 then\n")) == [
+        ("Mia", "mix\nRatio:2"),
+        ("Mia", "3 then"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mia: we need\nname, text\n",
+        "Mia: we need\nauthor;message\nKim: fine; done\n",
+        "Mia：要\nname,text\nKim：好\n",
+        "Mia:first, name, text\nKim:ok\n",
+    ],
+)
+def test_a_list_in_a_turn_is_no_header(tmp_path: Path, text: str) -> None:
+    assert read(tmp_path, text) == read(tmp_path, text, format="transcript")
+
+
+def test_where_two_formats_fit_the_choice_is_named(tmp_path: Path) -> None:
+    text = "Mia: here\nname,text\na,b\nc,d\nMia: done\n"
+    with pytest.warns(ChatWarning, match="both transcript and csv, and was read as transcript"):
+        assert len(read(tmp_path, text)) == 2
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["6/20/24, 7:45:00 PM: ", "20/06/24 7:45:00 p. m.: ", "20.06.24, 19:45:00: ", "7:45 PM: ", "7:45 p.m. "],
+)
+def test_the_time_of_day_is_no_speaker(tmp_path: Path, header: str) -> None:
+    messages = read(tmp_path, f"{header}Mia: plan: walk\n{header.rstrip(' :')}: Kim joined\n")
+    assert turns(messages) == [("Mia", "plan: walk"), (None, "Kim joined")]
+    assert str(messages[0]["timestamp"]).endswith("19:45:00")
+
+
+def test_pm_may_be_a_speaker(tmp_path: Path) -> None:
+    assert turns(read(tmp_path, "10:00 PM: agenda\n10:01 UI: ready\n")) == [("PM", "agenda"), ("UI", "ready")]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_event"),
+    [
+        ("Kim left", True),
+        ("Mia added Kim", True),
+        ("You removed Kim and +1 555", True),
+        ("Mia deleted the group description", True),
+        ("Kim poistui ryhmästä", True),
+        ("Du hast die Gruppe „a“ erstellt.", True),
+        ("Missed voice call, \u200eTap to call back", True),
+        ("see you at eight", False),
+        ("I left", False),
+        ("Mia added salt", False),
+        ("Mia left her keys", False),
+        ("Kim here, new phone", False),
+        ("who added you?", False),
+        ("Diese Nachricht wurde gelöscht.", False),
+        ("Tämä viesti on poistettu.", False),
+    ],
+)
+def test_whatsapp_ios_marks_prove_nothing(tmp_path: Path, text: str, is_event: bool) -> None:
+    messages = read(tmp_path, f"[20/06/24, 19:45:00] Mia: hi\n[20/06/24, 19:46:00] Kim: \u200e{text}\n")
+    assert turns(messages)[1] == (None if is_event else "Kim", text.replace("\u200e", ""))
+
+
+def test_all_that_stands_under_a_whatsapp_group_name_is_an_event(tmp_path: Path) -> None:
+    lines = ["Hikers: \u200eMia added you", "Mia: hi", "Hikers: \u200eSomething new happened", "Kim: yo"]
+    messages = read(tmp_path, "".join(f"[20/06/24, 19:45:00] {line}\n" for line in lines))
+    assert [m["speaker"] for m in messages] == [None, "Mia", None, "Kim"]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_event"),
+    [
+        ("Zed added you to a group in the community", True),
+        ("Zed te añadió a un grupo de la comunidad", True),
+        ("Mia lisäsi sinut ryhmään tässä uudessa yhteisössä", True),
+        ("Mia from the office", False),
+    ],
+)
+def test_whatsapp_android_events_with_a_colon(tmp_path: Path, name: str, is_event: bool) -> None:
+    messages = read(tmp_path, f"20/06/24, 19:45 - {name}: Hikers\n20/06/24, 19:46 - Mia: hi\n")
+    assert turns(messages)[0] == ((None, f"{name}: Hikers") if is_event else (name, "Hikers"))
+
+
+@pytest.mark.parametrize(
+    ("reply", "reaction"),
+    [
+        ('Replying to "Who has the big blue..."', 'Reacted to "Who has the big blue..." with 👍'),
+        ("Replying to “Who has the big blue…”:", 'Removed a 👍 reaction from "no"'),
+        ('Antwort auf "Who has the big blue..."', 'Hat auf "no" mit ❤️ reagiert'),
+    ],
+)
+def test_zoom_replies_and_reactions(tmp_path: Path, reply: str, reaction: str) -> None:
+    said = [
+        ("Mia", "Who has the big blue box?"),
+        ("Kim", "no"),
+        ("Zed", reaction),
+        ("Zed", f"{reply}\n\t\n\tme"),
+    ]
+    messages = read(tmp_path, "".join(f"09:00:05 From {who} to Everyone:\n\t{text}\n" for who, text in said))
+    assert turns(messages)[2:] == [(None, f"Zed: {reaction}"), ("Zed", "me")]
+    assert messages[3]["reply_to"] == "0"
+
+
+def test_a_quotation_of_nothing_earlier_is_reported(tmp_path: Path) -> None:
+    with pytest.warns(ChatWarning, match="quote no earlier message.*'gone'"):
+        (message,) = read(tmp_path, '09:00:05\tMia:\tReplying to "gone"\n\nyes\n')
+    assert (message["text"], message["reply_to"]) == ("yes", None)
+
+
+def test_webvtt_takes_any_name_that_is_one(tmp_path: Path) -> None:
+    cues = ["eva | acme, hq: a", "Prof. Eva Maria van der Berg (she/her): b", "eva | acme, hq: c"]
+    cues += ["and so the thing to remember is this: d", "e"]
+    text = "WEBVTT\tSync\n\n" + "".join(f"00:01.000 --> 00:02.000\n{cue}\n\n" for cue in cues)
+    with pytest.warns(ChatWarning, match="name no speaker"):
+        assert turns(read(tmp_path, text)) == [
+            *(tuple(cue.split(": ")) for cue in cues[:3]),
+            *(("Unknown", cue) for cue in cues[3:]),
+        ]
+
+
+@pytest.mark.parametrize(
+    "stamp", ["6/20/2024, 7:45:00 PM", "20.6.2024, 19:45:00", "Thu, Jun 20, 2024, 19:45:00"]
+)
+def test_element_text(tmp_path: Path, stamp: str) -> None:
+    lines = [
+        "@mia:hs.example: who has the key to the shed behind the hall?",
+        "Zed left the room: bye",
+        'Kim: <@mia:hs.example "who has the key to the shed behi..."> me\nsince May',
+        "* Kim nods",
+    ]
+    messages = read(tmp_path, "".join(f"{stamp} - {line}\n" for line in lines))
+    assert [m["speaker"] for m in messages] == ["@mia:hs.example", None, "Kim", "Kim"]
+    assert (messages[2]["text"], messages[2]["reply_to"]) == ("me\nsince May", "0")
+    assert messages[0]["timestamp"] == "2024-06-20T19:45:00"

@@ -19,24 +19,22 @@ def read(source: Source) -> list[Message]:
     """Read a channel. People go by their nickname on the server."""
     export = Node.of(source.json, source.name)
     channel = export.child("channel").text("name", "id")
-    entries = list(export.children("messages", "message"))
-    timestamps = source.timestamps([entry.text("timestamp") for entry in entries])
     names = Names()
 
     def name(user: Node) -> str:
         return names.of(user.text("id"), user.text("nickname", "name"))
 
     messages = []
-    for position, (entry, timestamp) in enumerate(zip(entries, timestamps, strict=True)):
+    for position, entry in enumerate(export.children("messages", "message")):
         kind, author = entry.text("type"), name(entry.child("author"))
-        text = entry.text("content") or _embedded_text(entry)
+        text = "\n".join(filter(None, (_text(entry), _text(entry.child("forwardedMessage")))))
         messages.append(
             new_message(
                 entry.place,
                 entry.text("id") or str(position),
                 author if kind in _SPOKEN else None,
                 text if kind in _SPOKEN else f"{author}: {text or kind}",
-                timestamp,
+                source.times.read(entry.text("timestamp")),
                 reply_to=entry.child("reference").text("messageId") if kind in _REPLIES else None,
                 channel=channel,
                 mentions=map(name, entry.children("mentions", "mention")),
@@ -45,9 +43,17 @@ def read(source: Source) -> list[Message]:
     return messages
 
 
-def _embedded_text(entry: Node) -> str:
-    """Bots often say everything in embeds."""
-    parts = (
-        embed.text(key) for embed in entry.children("embeds", "embed") for key in ("title", "description")
+def _text(entry: Node) -> str:
+    """Bots often say everything in embeds. Beside a person's words or a link, an embed is only a preview."""
+    content = entry.text("content")
+    if content and ("://" in content or not entry.child("author").fields.get("isBot")):
+        return content
+    return "\n".join(filter(None, (content, *map(_embedded_text, entry.children("embeds", "embed")))))
+
+
+def _embedded_text(embed: Node) -> str:
+    fields = (
+        ": ".join(filter(None, (f.text("name"), f.text("value")))) for f in embed.children("fields", "field")
     )
-    return "\n".join(filter(None, parts))
+    text = "\n".join(filter(None, (embed.text("title"), embed.text("description"), *fields)))
+    return text or embed.child("author").text("name") or embed.child("footer").text("text")

@@ -1,7 +1,8 @@
 """What table rows and JSON records share: fields under their usual names, turned into messages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -57,16 +58,23 @@ def find_fields(keys: tuple[str, ...]) -> dict[str, int]:
 
 def to_messages(records: Iterable[Record], source: Source) -> list[Message]:
     """Validate records, read their times together, and put the oldest first."""
+    return oldest_first(list(each_message(records, source)), source)
+
+
+def each_message(records: Iterable[Record], source: Source) -> Iterator[Message]:
+    """Validate records, and tell namesakes apart by their accounts."""
     names = Names()
-    messages, stamps = [], []
     for fields, default_id, place in records:
         message = to_message({**fields, "timestamp": None}, default_id, place)
         if message["speaker"] and (account := as_text(fields.get("account"), "speaker id", place).strip()):
             message["speaker"] = names.of(account, message["speaker"])
-        messages.append(message)
-        stamps.append(_stamp(fields))
-    for message, timestamp in zip(messages, source.timestamps(stamps), strict=True):
-        message["timestamp"] = timestamp
+        message["timestamp"] = source.times.read(_stamp(fields))
+        yield message
+
+
+def oldest_first(messages: list[Message], source: Source) -> list[Message]:
+    """Settle the messages' times, and reverse the list if it runs newest first."""
+    source.times.settle(messages)
     if _is_newest_first(messages):
         warn(source.name, "the newest message comes first, so the order was reversed")
         messages.reverse()
@@ -78,7 +86,7 @@ def _stamp(fields: dict[str, Any]) -> object:
     day, clock = fields.get("date"), fields.get("timestamp")
     if clock in (None, ""):
         clock = fields.get("time")
-    if isinstance(day, str) and isinstance(clock, str) and ":" in clock[:5] and ":" not in day:
+    if isinstance(day, str) and isinstance(clock, str) and ":" in clock[:6] and ":" not in day:
         return f"{day} {clock}"
     stamp = day if clock in (None, "") else clock
     return stamp.strip() if isinstance(stamp, str) else stamp
@@ -86,7 +94,13 @@ def _stamp(fields: dict[str, Any]) -> object:
 
 def _is_newest_first(messages: list[Message]) -> bool:
     """Whether dated messages only ever step back in time. A single step may be a change of clock."""
-    stamps = [message["timestamp"] or "" for message in messages]
-    if not all("T" in stamp for stamp in stamps):
+    if not all("T" in (message["timestamp"] or "") for message in messages):
         return False
-    return len(set(stamps)) > 2 and all(earlier >= later for earlier, later in pairwise(stamps))
+    steps = 0
+    for earlier, later in pairwise(
+        datetime.fromisoformat(message["timestamp"] or "") for message in messages
+    ):
+        if (earlier.tzinfo is None) != (later.tzinfo is None) or earlier < later:
+            return False
+        steps += earlier > later
+    return steps > 1

@@ -1,14 +1,17 @@
 """Telegram Desktop's JSON export, of one chat or of a whole account. Each chat is a channel."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime, timedelta, timezone
 
-from ..json_values import Node
+from ..json_values import Node, first_entries
 from ..message import Message, new_message
 from ..names import Names
 from ..source import Source
 
 _CHAT_LISTS = ("chats", "left_chats")
 _SIGNS = {"from_id", "actor_id", "text_entities", "date_unixtime"}
+_EVENTS = ("service", "unsupported")
+_ZONE_STEP = timedelta(minutes=15)
 
 
 def recognises(document: object) -> bool:
@@ -17,9 +20,7 @@ def recognises(document: object) -> bool:
         return False
     if any(isinstance(document.get(key), dict) and "list" in document[key] for key in _CHAT_LISTS):
         return True
-    entries = document.get("messages")
-    first = entries[0] if isinstance(entries, list) and entries else None
-    return isinstance(first, dict) and "type" in first and not _SIGNS.isdisjoint(first)
+    return any("type" in entry and not _SIGNS.isdisjoint(entry) for entry in first_entries(document))
 
 
 def read(source: Source) -> list[Message]:
@@ -28,37 +29,60 @@ def read(source: Source) -> list[Message]:
     chats = [chat for key in _CHAT_LISTS for chat in export.child(key).children("list", "chat")] or [export]
     people, channels = Names(), Names()
     messages: list[Message] = []
-    stamps: list[str] = []
+    zones = {_zone(entry) for chat in chats for entry in chat.children("messages", "message")} - {None}
     for position, chat in enumerate(chats):
         channel = channels.of(str(position), chat.text("name", "id", "type"))
-        entries = list(chat.children("messages", "message"))
-        messages += _read_chat(entries, channel, people)
-        stamps += [entry.text("date", "date_unixtime") for entry in entries]
-    for message, timestamp in zip(messages, source.timestamps(stamps), strict=True):
-        message["timestamp"] = timestamp
+        found = list(_read_chat(chat, channel, people))
+        for message, entry in zip(found, chat.children("messages", "message"), strict=True):
+            # Dates are local, and step back when summer time ends. Then they need their offsets.
+            zone = _zone(entry) if len(zones) > 1 else None
+            moment = datetime.fromisoformat(entry.text("date")).replace(tzinfo=zone) if zone else None
+            message["timestamp"] = source.times.read(moment or entry.text("date", "date_unixtime"))
+        entries = chat.children("messages", "message")
+        link_topics(found, {entry.text("id") for entry in entries if entry.text("action") == "topic_created"})
+        messages += found
     return messages
 
 
-def _read_chat(entries: list[Node], channel: str, people: Names) -> Iterator[Message]:
+def link_topics(messages: list[Message], topics: Collection[str]) -> None:
+    """Set `thread` in a forum. A post is written as a reply to its topic, and a true reply stays in it."""
+    threads = {topic: topic for topic in topics}
+    for message in messages if topics else ():
+        parent = message["reply_to"] or ""
+        if thread := threads.get(message["id"]) or threads.get(parent):
+            message["thread"] = threads[message["id"]] = thread
+        if parent in topics:
+            message["reply_to"] = None
+
+
+def _zone(entry: Node) -> timezone | None:
+    """The offset of a message's local time, if it has a Unix time too."""
+    try:
+        local = datetime.fromisoformat(entry.text("date")).replace(tzinfo=UTC)
+        offset = local - datetime.fromtimestamp(int(entry.text("date_unixtime")), UTC)
+        return None if offset % _ZONE_STEP else timezone(offset)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _read_chat(chat: Node, channel: str, people: Names) -> Iterator[Message]:
     # Senders are named first, because a mention may call them anything.
-    speakers = [None if entry.text("type") == "service" else _sender(entry, people) for entry in entries]
-    topics = {entry.text("id") for entry in entries if entry.text("action") == "topic_created"}
-    for position, (entry, speaker) in enumerate(zip(entries, speakers, strict=True)):
+    entries = chat.children("messages", "message")
+    speakers = [None if entry.text("type") in _EVENTS else _sender(entry, people) for entry in entries]
+    for position, (entry, speaker) in enumerate(
+        zip(chat.children("messages", "message"), speakers, strict=True)
+    ):
         parts = _parts(entry)
         text = "".join(part.text("text") for part in parts)
         if speaker is None:
-            text = ": ".join(
-                filter(None, (entry.text("actor"), entry.text("action").replace("_", " "), text))
-            )
-        # Neither a reply into another chat nor a post under a forum topic answers a message here.
-        parent = entry.text("reply_to_message_id")
-        is_reply = parent not in topics and not entry.text("reply_to_peer_id")
+            action = entry.text("action", "type").replace("_", " ")
+            text = ": ".join(filter(None, (entry.text("actor"), action, text)))
         yield new_message(
             entry.place,
             entry.text("id") or str(position),
             speaker,
             text,
-            reply_to=parent if is_reply else None,
+            reply_to=None if entry.text("reply_to_peer_id") else entry.text("reply_to_message_id"),
             channel=channel,
             mentions=[
                 people.of(part.text("user_id"), part.text("text"))

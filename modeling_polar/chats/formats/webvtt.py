@@ -1,51 +1,68 @@
 """WebVTT meeting transcripts, with speakers in voice tags (Teams) or before a colon (Zoom)."""
 
-import html
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import groupby
 
 from ..errors import ChatError, warn_once
 from ..message import Message, new_message
-from ..source import Source
+from ..source import Line, Source
 from . import transcript
+from .blocks import Opening
+from .markup import unescape
 
 UNKNOWN_SPEAKER = "Unknown"
 
 _TIMING = re.compile(r"\s{0,8}(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2}[.,]\d{1,3})\s{0,8}-->")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,100})?\s([^<>]{1,200})>")
 _TAG = re.compile(r"</?(?:[cibuv]|ruby|rt|lang|\d[\d:.]{1,16})(?:[.\s][^<>]{0,200})?>")
-_ENTITY = re.compile(r"&#?\w{1,32};")
+_LABEL = re.compile(r"([^:：]{1,120})(?::(?: |$)|：)")
 _METADATA = ("WEBVTT", "NOTE", "STYLE", "REGION")
 
-_Line = tuple[int, str]
 
-
-def recognises(head: list[str]) -> bool:
+def recognises(head: list[Line]) -> bool:
     """Whether a file's first lines hold the signature, or a numbered cue as in SubRip."""
-    signed = any(line.strip().upper().partition(" ")[0] == "WEBVTT" for line in head[:3])
-    return signed or (len(head) > 1 and head[0].strip().isdigit() and bool(_TIMING.match(head[1])))
+    lines = [line for _, line in head[:3]]
+    signed = any(line.upper().split()[0] == "WEBVTT" for line in lines)
+    return signed or (len(lines) > 1 and lines[0].strip().isdigit() and bool(_TIMING.match(lines[1])))
 
 
 def read(source: Source) -> list[Message]:
     """Read a message per voice in each cue, timed from the start of the recording."""
-    cues = list(_cues(source))
-    tagged = any(_VOICE.search(line) for _, lines in cues for _, line in lines)
+    tagged = any(_VOICE.search(line) for _, line in source.lines())
+    find_speaker = (lambda _: None) if tagged else _speaker_finder(source)
     messages, unnamed = [], []
-    for start, lines in cues:
-        for id, index, speaker, text in _voices(lines, tagged):
+    stray: list[str] = []
+    for start, lines in _cues(source, stray):
+        for id, index, speaker, text in _voices(lines, find_speaker):
             if not speaker:
                 unnamed.append(f"line {index + 1}")
             messages.append(new_message(source.place(index), id, speaker or UNKNOWN_SPEAKER, text, start))
+    warn_once(source.name, "text outside any cue is left out", stray)
     warn_once(source.name, f'cues that name no speaker are given to "{UNKNOWN_SPEAKER}"', unnamed)
     return messages
 
 
-def _cues(source: Source) -> Iterator[tuple[str, list[_Line]]]:
-    """Each cue's start, and its numbered lines of text."""
-    stray = []
-    for filled, group in groupby(enumerate(source.lines), key=lambda line: bool(line[1].strip())):
+def _speaker_finder(source: Source) -> Callable[[str], Opening | None]:
+    """People call themselves anything in a meeting. An odd name counts if it recurs, or all cues have one."""
+    starts = (_LABEL.match(_plain(lines[0][1])) for _, lines in _cues(source, []) if lines)
+    labels = Counter(start[1] if start else None for start in starts)
+    all_named = None not in labels and labels.total() > 1
+
+    def find(line: str) -> Opening | None:
+        label = _LABEL.match(line)
+        if (opening := transcript.parse_line(line)) or not label or labels[label[1]] < 2 - all_named:
+            return opening
+        return Opening(None, label[1].strip(), line[label.end() :])
+
+    return find
+
+
+def _cues(source: Source, stray: list[str]) -> Iterator[tuple[str, list[Line]]]:
+    """Each cue's start, and its numbered lines of text. The places of other text are added to `stray`."""
+    for filled, group in groupby(source.lines(), key=lambda line: bool(line[1].strip())):
         if not filled:
             continue
         block = list(group)
@@ -60,7 +77,6 @@ def _cues(source: Source) -> Iterator[tuple[str, list[_Line]]]:
         ends = [at - block[at - 1][1].strip().isdigit() for at, _ in timings[1:]]
         for (at, timing), end in zip(timings, [*ends, len(block)], strict=False):
             yield _start(timing), block[at + 1 : end]
-    warn_once(source.name, "text outside any cue is left out", stray)
 
 
 def _start(timing: re.Match[str]) -> str:
@@ -70,13 +86,15 @@ def _start(timing: re.Match[str]) -> str:
     return clock.isoformat("milliseconds" if clock.microsecond else "seconds")
 
 
-def _voices(lines: list[_Line], tagged: bool) -> Iterator[tuple[str, int, str, str]]:
+def _voices(
+    lines: list[Line], find_speaker: Callable[[str], Opening | None]
+) -> Iterator[tuple[str, int, str, str]]:
     """The id, line, speaker and text of each turn in a cue."""
     turns: list[tuple[str, int, str, list[str]]] = []
     for index, line in lines:
         before, *spans = _VOICE.split(line)
         before = _plain(before)
-        if not tagged and (opening := transcript.parse_line(before)):
+        if opening := find_speaker(before):
             turns.append((str(index), index, opening.speaker or "", [opening.text]))
         elif before and turns:
             turns[-1][3].append(before)
@@ -90,4 +108,4 @@ def _voices(lines: list[_Line], tagged: bool) -> Iterator[tuple[str, int, str, s
 
 
 def _plain(markup: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", markup)).strip()
+    return unescape(_TAG.sub("", markup)).strip()
