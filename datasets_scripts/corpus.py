@@ -44,8 +44,8 @@ class Source(NamedTuple):
             raise CorpusError(f"cannot download {url}; set POLAR_DATA or data_dir to a local copy") from error
 
 
-def read_tree(path: Path, keep: Callable[[str], bool]) -> dict[str, bytes]:
-    """The files of a folder, or of a tar archive below its top folder, by relative name."""
+def read_tree(path: Path, keep: Callable[[str], bool], *, below_top: bool = True) -> dict[str, bytes]:
+    """The files of a folder or a tar archive by relative name; `below_top` skips an archive's top folder."""
     if path.is_dir():
         files = {
             file.relative_to(path).as_posix(): file for file in sorted(path.rglob("*")) if file.is_file()
@@ -55,7 +55,7 @@ def read_tree(path: Path, keep: Callable[[str], bool]) -> dict[str, bytes]:
     try:
         with tarfile.open(path) as archive:
             for member in archive:
-                name = member.name.partition("/")[2]
+                name = member.name.partition("/")[2] if below_top else member.name
                 if member.isfile() and keep(name) and (file := archive.extractfile(member)):
                     contents[name] = file.read()
     except (tarfile.TarError, EOFError, OSError) as error:

@@ -7,7 +7,7 @@ from functools import cached_property
 from datasets import Features, List, Value
 
 from .corpus import CorpusBuilder, CorpusError, Source, read_tree, verify
-from .rows import LogMessage, LogRow
+from .rows import IrcMessage, IrcRow
 
 SOURCE = Source("jkkummerfeld/irc-disentanglement", "82ed04f9627a45d0d6f2ec3c8683c88eb408a0d5")
 CHECKSUMS = {
@@ -50,7 +50,7 @@ class Irc(CorpusBuilder):
     def splits(self) -> list[str]:
         return [split for split in _FOLDERS if self.logs(split)]
 
-    def rows(self, split: str) -> Iterator[LogRow]:
+    def rows(self, split: str) -> Iterator[IrcRow]:
         logs = self.logs(split)
         if not self.folder:
             verify(
@@ -98,7 +98,7 @@ class Irc(CorpusBuilder):
         return {name.removeprefix("data/"): content for name, content in files.items()}
 
 
-def _message(line: str) -> LogMessage:
+def _message(line: str) -> IrcMessage:
     match = _LINE.fullmatch(line.rstrip())
     assert match  # every part of the pattern is optional
     speaker = (match["nick"] or match["actor"] or match["notifier"]) if match["time"] else None

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .conversation_rows import ConversationBuilder, address_turns, select_turns, strip_names
 from .irc import Irc
-from .rows import ConversationRow, LogMessage
+from .rows import ConversationRow, IrcMessage
 
 MAX_TURNS = 7
 MIN_SPEAKERS = 3
@@ -54,7 +54,7 @@ class IrcThreads(ConversationBuilder):
         return Irc(data_dir=self.config.data_dir)
 
 
-def _threads(messages: list[LogMessage]) -> Iterator[tuple[list[int], list[int]]]:
+def _threads(messages: list[IrcMessage]) -> Iterator[tuple[list[int], list[int]]]:
     """Each thread's line numbers, and for each of them its parent's place in the thread or -1."""
     parent_of = {
         line: max((p for p in message["parents"] if p < line and messages[p]["speaker"]), default=-1)

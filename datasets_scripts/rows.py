@@ -1,4 +1,4 @@
-"""The three kinds of row that the builders yield."""
+"""The kinds of row that the builders yield."""
 
 from typing import NotRequired, TypedDict
 
@@ -52,7 +52,7 @@ class ConversationRow(TypedDict):
     turns: list[ConversationTurn]
 
 
-class LogMessage(TypedDict):
+class IrcMessage(TypedDict):
     """`parents` indexes the log. It is empty without a label, and holds itself if it opens a thread."""
 
     speaker: str | None
@@ -62,8 +62,30 @@ class LogMessage(TypedDict):
     parents: list[int]
 
 
-class LogRow(TypedDict):
+class IrcRow(TypedDict):
     """A whole log, with who replies to whom."""
 
     id: str
+    messages: list[IrcMessage]
+
+
+class LogMessage(IrcMessage):
+    """A message of any chat corpus. An empty list or None means that the label is unknown.
+
+    Args:
+        topic: a name that the messages of one thread share.
+        addressees: whom it is for, any of whom counts as right. An empty name stands for the room.
+        acts: the acts that the corpus's own label leaves possible.
+    """
+
+    topic: str | None
+    addressees: list[str]
+    acts: list[str]
+
+
+class LogRow(TypedDict):
+    """A whole chat, with whichever labels its corpus has, and the name of its bot."""
+
+    id: str
+    bot: str | None
     messages: list[LogMessage]

@@ -15,6 +15,10 @@ class Analysis(Message):
     reply_source: NotRequired[Literal["model", "platform"]]
     addressee: NotRequired[str | None]
     addressee_score: NotRequired[float]
+    act: NotRequired[
+        Literal["question", "request", "offer", "answer", "acknowledgement", "social", "statement"]
+    ]
+    act_score: NotRequired[float]
     for_bot: NotRequired[float]
     for_bot_reason: NotRequired[Literal["reply", "mention", "model"]]
     frames: NotRequired[list[Frame]]

@@ -51,6 +51,12 @@ def link_scores(predictions: Sequence[Sequence[int]], references: Sequence[Gold]
     }
 
 
+def thread_numbers(gold: Gold) -> list[int]:
+    """Each message's thread, as its parents join them."""
+    links = [(index, parent) for index, parents in enumerate(gold) for parent in (index, *parents)]
+    return list(_threads(links, len(gold)))
+
+
 def _threads(links: Iterable[tuple[int, int]], size: int) -> Any:
     children, parents = zip(*links, strict=True)
     graph = coo_array((np.ones(len(children)), (children, parents)), shape=(size, size))

@@ -11,10 +11,12 @@ class ReplyLinkerConfig(DialogueConfig):
         ranker_size: the width of the ranking network.
         text_size: the width to which message embeddings are reduced.
         dropout: on the message embeddings.
+        third_pass: also learn each message's addressee and act, and read finer cues. Without it, the
+            addressee follows from the parent, and there is no act.
     """
 
     model_type = "reply-linker"
-    keys_to_ignore_at_inference = ["first_logits"]
+    keys_to_ignore_at_inference = ["first_logits", "addressee_logits", "act_logits"]
 
     max_speakers: int = 0
     max_tokens: int = 64
@@ -22,3 +24,4 @@ class ReplyLinkerConfig(DialogueConfig):
     ranker_size: int = 128
     text_size: int = 32
     dropout: float = 0.2
+    third_pass: bool = False

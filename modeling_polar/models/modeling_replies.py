@@ -20,39 +20,59 @@ from .modeling_dialogue import (
     Part,
     Tensors,
     TorchBackend,
-    mean_per_example,
 )
 from .pipeline_replies import ReplyLinkingPipeline
-from .reply_features import MESSAGE_FEATURES, PAIR_FEATURES
-from .reply_ranker import HIDDEN, FirstPass, SecondPass
+from .reply_cues import BY_BOT, HAS_BOT
+from .reply_features import MESSAGE_DETAILS, MESSAGE_FEATURES, PAIR_DETAILS, PAIR_FEATURES
+from .reply_losses import reply_loss
+from .reply_ranker import FirstPass, Reading, SecondPass, ThirdPass
 from .reply_runner import ReplyRunner, Tokens
+from .text_batching import batches_by_length
 from .text_tokenizer import TurnTokenizer
+
+_BATCH_TOKENS = 1024
 
 
 @dataclass
 class ReplyLinkerOutput(ModelOutput):
-    """`logits` (B, N, C) ranks the candidates; the softmax of `first_logits` is later messages' `history`."""
+    """`logits` (B, N, C) ranks the candidates; the softmax of `first_logits` is later messages' `history`.
+
+    `addressee_logits` (B, N, C + 1) and `act_logits` (B, N, C, acts) come from `ThirdPass`, if there is one.
+    """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     first_logits: Tensor | None = None
+    addressee_logits: Tensor | None = None
+    act_logits: Tensor | None = None
 
 
 class MessageEncoder(DialogueEncoder):
-    """One unit vector per message: the mean of its tokens' states."""
+    """One unit vector per message: the mean of its tokens' states, projected if there is a third pass."""
 
     config: ReplyLinkerConfig
 
     def __init__(self, config: ReplyLinkerConfig) -> None:
         super().__init__(config)
+        self.projection = nn.Linear(config.hidden_size, config.hidden_size) if config.third_pass else None
         self.post_init()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        states = self.encode(self.embed(input_ids, None), attention_mask.bool()[:, None]).last_hidden_state
-        return self.pool(states, attention_mask)
+        """Messages differ much in length, so those of like length go through the backbone together."""
+        lengths = (attention_mask * torch.arange(1, input_ids.shape[1] + 1, device=input_ids.device)).amax(1)
+        lengths = lengths.clamp(min=1).tolist()
+        vectors, order = [], []
+        for batch in batches_by_length(lengths, input_ids.device.type, _BATCH_TOKENS, padding=0.2, slack=1):
+            ids, mask = (values[batch, : lengths[batch[0]]] for values in (input_ids, attention_mask))
+            vectors.append(self.pool(self.encode(self.embed(ids, None), mask.bool()[:, None])[0], mask))
+            order += batch
+        return torch.cat(vectors)[torch.tensor(order).argsort()]
 
     def pool(self, states: Tensor, mask: Tensor) -> Tensor:
-        return nn.functional.normalize((states * mask[:, :, None]).sum(1), dim=-1)
+        vectors = nn.functional.normalize((states * mask[:, :, None]).sum(1), dim=-1)
+        return (
+            vectors if self.projection is None else nn.functional.normalize(self.projection(vectors), dim=-1)
+        )
 
     def encoder_outputs(self, embeddings: Tensor, visible: Tensor) -> Tensors:
         outputs = super().encoder_outputs(embeddings, visible)
@@ -78,6 +98,8 @@ class ReplyLinker(DialoguePreTrainedModel):
         self.encoder = MessageEncoder(config)
         self.first_pass = FirstPass(config)
         self.second_pass = SecondPass(config)
+        self.reading = Reading(config) if config.third_pass else None
+        self.third_pass = ThirdPass(config) if config.third_pass else None
         self.post_init()
 
     def runner(self, tokenizer: TurnTokenizer) -> ReplyRunner:
@@ -87,13 +109,17 @@ class ReplyLinker(DialoguePreTrainedModel):
         return ReplyRunner(TorchBackend(self), tokenize, tokenizer.pad_token_id, settings, self.device.type)
 
     def parts(self) -> dict[str, Part]:
-        window = self.config.window
+        window, details = self.config.window, self.config.third_pass
 
         def example(batch: int, length: int) -> Tensors:
             return {
                 "embeddings": torch.zeros(batch, window + length, self.config.hidden_size),
-                "message_features": torch.zeros(batch, window + length, MESSAGE_FEATURES),
-                "pair_features": torch.zeros(batch, length, window + 1, PAIR_FEATURES),
+                "message_features": torch.zeros(
+                    batch, window + length, MESSAGE_FEATURES + details * MESSAGE_DETAILS
+                ),
+                "pair_features": torch.zeros(
+                    batch, length, window + 1, PAIR_FEATURES + details * PAIR_DETAILS
+                ),
                 "candidate_speakers": torch.ones(batch, length, window + 1, dtype=torch.long),
                 "history": torch.zeros(batch, window, window + 1),
             }
@@ -111,6 +137,9 @@ class ReplyLinker(DialoguePreTrainedModel):
         history: Tensor | None = None,
         labels: Tensor | None = None,
         soft_labels: Tensor | None = None,
+        replies_only: Tensor | None = None,
+        addressee_labels: Tensor | None = None,
+        act_labels: Tensor | None = None,
         **unused: Any,
     ) -> ReplyLinkerOutput:
         """
@@ -122,6 +151,8 @@ class ReplyLinker(DialoguePreTrainedModel):
             history: (B, up to W, C) first-pass probabilities of the messages before the N.
             labels: (B, N, C), 1 on each gold parent. A message with none adds no loss.
             soft_labels: (B, N, C), a teacher's probabilities for some of those messages, and 0 for the rest.
+            replies_only: (B, N), true where a label only says which parent, and not whether there is one.
+            addressee_labels, act_labels: (B, N, C + 1) and (B, N, acts), 1 on each possible answer.
         """
         if embeddings is None:
             if input_ids is None or attention_mask is None:
@@ -144,19 +175,10 @@ class ReplyLinker(DialoguePreTrainedModel):
             candidate_speakers=candidate_speakers,
             history=in_front(history, window),
         )
-        logits, first = ranked["logits"], ranked["first_logits"]
         if labels is None:
-            return ReplyLinkerOutput(logits=logits, first_logits=first)
-        gold = labels > 0
-        soft = torch.zeros_like(logits) if soft_labels is None else soft_labels
-
-        def losses(scores: Tensor) -> Tensor:
-            scores = scores.log_softmax(-1)
-            by_gold = scores.masked_fill(~gold, HIDDEN).logsumexp(-1)
-            return -torch.where(gold.any(-1), by_gold, (scores * soft).sum(-1))
-
-        loss = mean_per_example(losses(logits) + 0.5 * losses(first), (gold | (soft > 0)).any(-1))
-        return ReplyLinkerOutput(loss, logits, first)
+            return ReplyLinkerOutput(**ranked)
+        loss = reply_loss(ranked, labels, soft_labels, replies_only, addressee_labels, act_labels)
+        return ReplyLinkerOutput(loss, **ranked)
 
     def rank(
         self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor
@@ -175,6 +197,17 @@ class ReplyLinker(DialoguePreTrainedModel):
     ) -> Tensors:
         """The "ranker" part: the scores, from the inputs of `forward` padded to W earlier messages."""
         speakers = candidate_speakers
-        first, states, cosine = self.first_pass(embeddings, message_features, pair_features, speakers)
+        messages, details = (
+            self.reading(embeddings, message_features, pair_features) if self.reading else (None, 0)
+        )
+        first, states, cosine = self.first_pass(
+            embeddings, message_features, pair_features, speakers, details
+        )
         links = torch.cat([history, first.detach().softmax(-1) * (speakers > 0)], 1)
-        return {"logits": self.second_pass(states, first, links, speakers, cosine), "first_logits": first}
+        second, states = self.second_pass(states, first, links, speakers, cosine)
+        if self.third_pass is None:
+            return {"logits": second, "first_logits": first}
+        own = message_features[:, self.config.window :, MESSAGE_FEATURES:]
+        bot_listens = own[..., HAS_BOT] > own[..., BY_BOT]
+        logits, addressees, acts = self.third_pass(states, second, messages, speakers, bot_listens)
+        return {"logits": logits, "first_logits": first, "addressee_logits": addressees, "act_logits": acts}

@@ -1,14 +1,17 @@
 """What the reply linker knows about one message apart from its embedding: who, when, names and wording."""
 
+import math
 import re
+import unicodedata
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, time
 from typing import Any, NamedTuple
 
-from .text_mentions import ADDRESSED, COMMON_WORDS, addressed_names, read_mentions
+from .text_mentions import ADDRESSED, COMMON_WORDS, NAMED, addressed_names, read_mentions
 from .text_words import HAN
 
+ACTS = ("question", "request", "offer", "answer", "acknowledgement", "social", "statement")
 MAX_WORDS = 20
 _REMEMBERED_NAMES = 200
 # Cues come from the start of a message, so that a pasted log costs no more than a paragraph.
@@ -43,34 +46,66 @@ _WORDING = [
     )
 ]
 TRAITS = len(_WORDING) + 2
+# The shape of a message, in any language.
+_SHAPES = [
+    re.compile(pattern)
+    for pattern in (
+        r"[?？¿؟]",
+        r"[?？؟]\W*$",
+        r"[.。]\s*$",
+        r"[!！]\W*$",
+        r"(?:\.\.|[…,，:：])\s*$",
+        r"\w[.!?。！？]\s*\w",
+        r"\d",
+        r"[`\n]",
+        r"^\W*$",
+        r"^\s*[<\[].*[>\]]\s*$",
+    )
+]
+DETAILS = len(_SHAPES) + 7
+ADDRESSES, HAS_BOT, NAMES_BOT, BY_BOT = range(DETAILS - 4, DETAILS)
+# A Chinese character, a Japanese loan word, two Korean syllables, or the first four letters of another word.
+_STEM = re.compile(rf"[{HAN}]|[ァ-ー]{{2,}}|\b[가-힣]{{2}}|(?<![^\W{HAN}ぁ-ー])[^\W{HAN}ぁ-ー가-힣]{{4}}")
+_ACCENT = re.compile("[\u0300-\u036f]")
 
 
 class Cues(NamedTuple):
     """
     Args:
-        minute: whole minutes since 1970 or, with no date, since midnight.
+        second: the time in seconds since 1970 or, with no date, since midnight.
         mentions: how strongly each other participant is named.
         addressed: those whom the platform or the wording leaves no doubt about.
         stranger: the message opens with a name that is no known participant's.
         text: the text without the names that open it.
-        words: hashes of its content words.
+        words, stems: hashes of its content words, and of shorter parts that other forms of them share.
+        traits, details: its wording; and its shape, and what it has to do with the bot.
     """
 
     speaker: str
-    minute: float | None
+    second: float | None
     mentions: dict[str, int]
     addressed: list[str]
     stranger: bool
     text: str
     words: list[int]
     traits: list[float]
+    stems: list[int]
+    details: list[float]
 
 
 class CueReader:
-    """Reads one channel's messages in order, remembering the most recent speakers' names."""
+    """Reads one channel's messages in order, remembering the most recent speakers' names and the bot's."""
 
-    def __init__(self) -> None:
+    def __init__(self, bot: Sequence[str] = ()) -> None:
+        self.bot = list(bot)
         self.names: dict[str, None] = {}
+
+    def is_bot(self, name: str) -> bool:
+        return any(name.casefold() == alias.casefold() for alias in self.bot)
+
+    def bot_name(self) -> str:
+        """The bot's name as it last spoke under it, or else its first."""
+        return next(filter(self.is_bot, reversed(self.names)), self.bot[0])
 
     def remember(self, speaker: str) -> None:
         self.names.pop(speaker, None)
@@ -79,12 +114,20 @@ class CueReader:
             del self.names[next(iter(self.names))]
 
     def read(self, message: Mapping[str, Any]) -> Cues:
-        speaker, minute = str(message["speaker"]), _minute(message.get("timestamp"))
+        speaker, second = str(message["speaker"]), _second(message.get("timestamp"))
         self.names.pop(speaker, None)
-        mentions, stranger, text = read_mentions(message["text"][:_MAX_CHARACTERS], self.names)
+        whole, by_bot = message["text"][:_MAX_CHARACTERS], self.is_bot(speaker)
+        mentions, stranger, text = read_mentions(whole, [*([] if by_bot else self.bot), *self.names])
         addressed = [name for name in message.get("mentions") or () if name != speaker] or addressed_names(
-            message["text"][:_MAX_CHARACTERS], (name for name in mentions if name.lower() not in COMMON_WORDS)
+            whole, (name for name in mentions if name.lower() not in COMMON_WORDS or self.is_bot(name))
         )
+        names_bot = any(map(self.is_bot, [*mentions, *addressed]))
+        if names_bot:
+            bot = self.bot_name()
+            addressed = [bot if self.is_bot(name) else name for name in addressed]
+            mentions = {bot if self.is_bot(name) else name: level for name, level in mentions.items()}
+            if bot not in addressed:  # only its words tell "max is slow" from "max is it late"
+                mentions[bot], text = NAMED, whole
         mentions |= dict.fromkeys(addressed, ADDRESSED)
         self.remember(speaker)
         words = dict.fromkeys(
@@ -92,27 +135,54 @@ class CueReader:
             for pair, word in _WORD.findall(text.lower())
             if word not in _STOP_WORDS
         )
-        hashes = [zlib.crc32(word.encode()) >> 1 | 1 for word in words][:MAX_WORDS]
+        stems = _STEM.findall(
+            unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text.lower())))
+        )
         size = len(text.encode())
         traits = [float(bool(pattern.search(text))) for pattern in _WORDING] + [
             min(size, 40) / 40,
             min(size, 240) / 240,
         ]
-        return Cues(speaker, minute, mentions, addressed, stranger, text, hashes, traits)
+        details = [
+            *(bool(pattern.search(text)) for pattern in _SHAPES),
+            text[:1].isupper(),
+            text[:1].islower(),
+            math.log1p(size) / 5,
+            bool(addressed),
+            bool(self.bot),
+            names_bot,
+            by_bot,
+        ]
+        return Cues(
+            speaker,
+            second,
+            mentions,
+            addressed,
+            stranger,
+            text,
+            _hashes(words),
+            traits,
+            _hashes(stems),
+            details,
+        )
+
+
+def _hashes(words: Iterable[str]) -> list[int]:
+    return [zlib.crc32(word.encode()) >> 1 | 1 for word in list(dict.fromkeys(words))[:MAX_WORDS]]
 
 
 def is_system(message: Mapping[str, Any]) -> bool:
     return message.get("kind") == "system" or message["speaker"] is None
 
 
-def _minute(timestamp: str | datetime | None) -> float | None:
+def _second(timestamp: str | datetime | None) -> float | None:
     if timestamp is None:
         return None
     try:
         if isinstance(timestamp, str) and timestamp[2:3] == ":":
             clock = time.fromisoformat(timestamp)
-            return 60 * clock.hour + clock.minute
+            return 3600 * clock.hour + 60 * clock.minute + clock.second
         moment = timestamp if isinstance(timestamp, datetime) else datetime.fromisoformat(timestamp)
     except (TypeError, ValueError) as error:
         raise ValueError(f"the timestamp {timestamp!r} is not in ISO 8601 form") from error
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() // 60
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

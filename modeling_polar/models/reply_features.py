@@ -9,16 +9,21 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .reply_cues import MAX_WORDS, TRAITS, Cues
+from .reply_cues import BY_BOT, DETAILS, MAX_WORDS, NAMES_BOT, TRAITS, Cues
 from .text_mentions import ADDRESSED
 
 PAIR_FEATURES = 62
 MESSAGE_FEATURES = TRAITS + 3
+# A linker with a third pass has these after the others.
+PAIR_DETAILS = 25
+MESSAGE_DETAILS = DETAILS
 _MAX_MENTIONS = 3
 _DAY = 24 * 60
 
 
-def reply_features(cues: Sequence[Cues], window: int, first: int = 0) -> dict[str, NDArray[np.generic]]:
+def reply_features(
+    cues: Sequence[Cues], window: int, first: int = 0, *, details: bool = False
+) -> dict[str, NDArray[np.generic]]:
     """The inputs of `ReplyLinker` for `cues[first:]`, whose candidates reach back before `first`.
 
     Returns `pair_features` (N, W + 1, PAIR_FEATURES), `candidate_speakers` (N, W + 1) with 0 for no
@@ -27,14 +32,14 @@ def reply_features(cues: Sequence[Cues], window: int, first: int = 0) -> dict[st
     numbers: dict[str, int] = {}
     speakers = np.array([numbers.setdefault(cue.speaker, len(numbers) + 1) for cue in cues])
     named, strength = np.full((len(cues), _MAX_MENTIONS), -1), np.zeros((len(cues), _MAX_MENTIONS), int)
-    words = np.zeros((len(cues), MAX_WORDS), np.int32)
+    words, stems = np.zeros((2, len(cues), MAX_WORDS), np.int32)
     for index, cue in enumerate(cues):
         for slot, (name, level) in enumerate(
             sorted(cue.mentions.items(), key=lambda m: -m[1])[:_MAX_MENTIONS]
         ):
             named[index, slot], strength[index, slot] = numbers.setdefault(name, len(numbers) + 1), level
-        words[index, : len(cue.words)] = cue.words
-    minutes = np.array([np.nan if cue.minute is None else cue.minute for cue in cues], float)
+        words[index, : len(cue.words)], stems[index, : len(cue.stems)] = cue.words, cue.stems
+    seconds = np.array([np.nan if cue.second is None else cue.second for cue in cues], float)
 
     back = np.arange(window + 1)
     place = np.arange(first, len(cues))[:, None] - back
@@ -46,18 +51,32 @@ def reply_features(cues: Sequence[Cues], window: int, first: int = 0) -> dict[st
         back == 1,
         back == 2,
         np.log1p(back) / 3,
-        *_time(minutes[place], real),
+        *_time(seconds[place] // 60, real),
         *_people(who, np.where(real[:, :, None], named[place], -1), strength[place] * real[:, :, None]),
         *_overlap(words[place] * real[:, :, None]),
     ]
-    pairs = np.empty((*place.shape, PAIR_FEATURES), np.float32)
-    for index, column in zip(range(PAIR_FEATURES), columns, strict=True):
-        pairs[:, :, index] = column
+    if details:
+        bot = np.array([[cue.details[BY_BOT], cue.details[NAMES_BOT]] for cue in cues], bool)[place]
+        columns += [
+            *_rhythm(seconds[place], real),
+            *_company(who, bot[..., 0] & real, bot[..., 1] & real),
+            *_overlap(stems[place] * real[:, :, None]),
+        ]
+    pairs = np.empty((PAIR_FEATURES + details * PAIR_DETAILS, *place.shape), np.float32)
+    for plane, column in zip(pairs, columns, strict=True):
+        plane[:] = column
     own = [
-        [*cue.traits, cue.stranger, bool(cue.mentions), ADDRESSED in cue.mentions.values()] for cue in cues
+        [
+            *cue.traits,
+            cue.stranger,
+            bool(cue.mentions),
+            ADDRESSED in cue.mentions.values(),
+            *cue.details * details,
+        ]
+        for cue in cues
     ]
     return {
-        "pair_features": pairs * real[:, :, None],
+        "pair_features": np.ascontiguousarray((pairs * real).transpose(1, 2, 0)),
         "candidate_speakers": who,
         "message_features": np.array(own, np.float32),
     }
@@ -87,6 +106,52 @@ def _time(minutes: NDArray[np.float64], real: NDArray[np.bool_]) -> list[NDArray
         scaled[:, 1:2],
         np.log1p(pace),
         np.log1p(gap / (pace + 0.2)) / 3,
+    ]
+
+
+def _rhythm(seconds: NDArray[np.float64], real: NDArray[np.bool_]) -> list[ArrayLike]:
+    """Time from seconds to months, and the silences around each candidate."""
+    gap = seconds[:, :1] - seconds
+    gap = np.where((gap < -3600) & (seconds < 60 * _DAY), gap % (30 * _DAY), gap)
+    known = ~np.isnan(gap) & real
+    gap = np.where(known, gap, 0).clip(0)
+    timed = known & np.roll(known, -1, 1)
+    timed[:, -1] = False
+    before = np.log1p((np.roll(gap, -1, 1) - gap).clip(0)) * timed / 5  # the silence before each candidate
+    longest = np.maximum.accumulate(np.roll(before, 1, 1), 1)  # the longest one since
+    usual = before.sum(1, keepdims=True) / np.maximum(timed.sum(1, keepdims=True), 1)
+    exact = (known & (gap % 60 > 0)).any(1, keepdims=True)
+    return [
+        np.log1p(gap) / 5,
+        *(known * np.exp(-gap / scale) for scale in (3, 20, 1200, 4 * 3600, 2 * 86_400)),
+        before,
+        before[:, :1],
+        longest,
+        usual,
+        exact,
+    ]
+
+
+def _company(
+    who: NDArray[np.int64], by_bot: NDArray[np.bool_], names_bot: NDArray[np.bool_]
+) -> list[ArrayLike]:
+    """How many people are here, how long they have talked, and how they have dealt with the bot."""
+    real = who > 0
+    people = (np.diff(np.sort(who, 1), prepend=0) > 0).sum(1, keepdims=True)
+    mine, count = (who == who[:, :1]) & real, real.sum(1, keepdims=True)
+    answered = np.roll(by_bot, 1, 1) & ~by_bot & real  # the bot spoke next
+    answered[:, :2] = False
+    return [
+        people <= 2,
+        people == 3,
+        1 / count,
+        np.log1p(count) / 4,
+        by_bot.sum(1, keepdims=True) / count,
+        np.log1p(_since(by_bot)) / 2,
+        answered,
+        (answered & mine).sum(1, keepdims=True) / mine.sum(1, keepdims=True),
+        (answered & ~names_bot).sum(1, keepdims=True) / np.maximum(answered.sum(1, keepdims=True), 1),
+        _since(who != np.roll(who, -1, 1)) / np.maximum(np.arange(who.shape[1]), 1),
     ]
 
 

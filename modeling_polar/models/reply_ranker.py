@@ -1,7 +1,8 @@
-"""The ranking network of `ReplyLinker`, in two passes.
+"""The ranking network of `ReplyLinker`, in two passes or three.
 
 The first pass scores each candidate parent by itself. The second also sees the first pass's guesses for
-the earlier messages, that is, the threads so far, and how the candidates compare.
+the earlier messages, that is, the threads so far, and how the candidates compare. The third adds the
+addressee and the act.
 
 Shapes: B logs, N messages to link, C = window + 1 candidates, D the network's width. Tensors over
 messages cover `window` earlier messages too, in front, and are (B, window + N, ...).
@@ -11,7 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from .configuration_replies import ReplyLinkerConfig
-from .reply_features import MESSAGE_FEATURES, PAIR_FEATURES
+from .reply_cues import ACTS
+from .reply_features import MESSAGE_DETAILS, MESSAGE_FEATURES, PAIR_DETAILS, PAIR_FEATURES
 
 HIDDEN = -1e4
 _THREAD_FEATURES = 16
@@ -37,9 +39,10 @@ class FirstPass(nn.Module):
         self.score = nn.Linear(size, 1)
 
     def forward(
-        self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor
+        self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, details: Tensor | float = 0
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Returns (B, N, C) scores, (B, N, C, D) states and the (B, N, C) cosine between the texts."""
+        own, pairs = own[..., :MESSAGE_FEATURES], pairs[..., :PAIR_FEATURES]
         count = pairs.shape[2]
         new = slice(count - 1, None)
         child, parent, query, key = (
@@ -58,6 +61,7 @@ class FirstPass(nn.Module):
             self.pair(torch.cat([pairs, similarity, product], -1))
             + self.as_child(torch.cat([child, own], -1)[:, new])[:, :, None]
             + candidates_of(self.as_parent(torch.cat([parent, own], -1)), count)
+            + details
         )
         return self.score(states)[..., 0].float().masked_fill(speakers == 0, HIDDEN), states, cosine
 
@@ -134,8 +138,8 @@ class SecondPass(nn.Module):
 
     def forward(
         self, states: Tensor, scores: Tensor, links: Tensor, speakers: Tensor, cosine: Tensor
-    ) -> Tensor:
-        """The final (B, N, C) scores."""
+    ) -> tuple[Tensor, Tensor]:
+        """The (B, N, C) scores, and (B, N, C, D) states."""
         with torch.autocast(states.device.type, enabled=False):
             features, together = thread_features(links.float(), speakers, cosine, self.ancestors)
         guess = scores.detach().softmax(-1)
@@ -152,4 +156,68 @@ class SecondPass(nn.Module):
             + self.peers(torch.cat(peers, -1))
             + self.rivals(rivals)
         )
-        return (scores + self.score(hidden)[..., 0].float()).masked_fill(speakers == 0, HIDDEN)
+        return (scores + self.score(hidden)[..., 0].float()).masked_fill(speakers == 0, HIDDEN), hidden
+
+
+class Reading(nn.Module):
+    """A closer reading of each message and pair, which comes with the third pass and feeds the first too."""
+
+    def __init__(self, config: ReplyLinkerConfig) -> None:
+        super().__init__()
+        size, features = config.ranker_size, MESSAGE_FEATURES + MESSAGE_DETAILS
+        self.dropout = nn.Dropout(config.dropout)
+        self.message = nn.Sequential(nn.Linear(config.hidden_size + features, 2 * size), nn.GELU())
+        self.as_child = nn.Linear(2 * size, size, bias=False)
+        self.as_parent = nn.Linear(2 * size, size, bias=False)
+        self.match = nn.Linear(2 * size, 2 * config.text_size)
+        self.pair = nn.Linear(PAIR_DETAILS + config.text_size, size, bias=False)
+
+    def forward(self, embeddings: Tensor, own: Tensor, pairs: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns (B, window + N, 2D) states of the messages, and (B, N, C, D) states of the pairs."""
+        count = pairs.shape[2]
+        new = slice(count - 1, None)
+        messages = self.message(torch.cat([self.dropout(embeddings) * embeddings.shape[-1] ** 0.5, own], -1))
+        query, key = self.match(messages).tanh().chunk(2, -1)
+        product = query[:, new, None] * candidates_of(key, count)
+        return messages, (
+            self.pair(torch.cat([pairs[..., PAIR_FEATURES:], product], -1))
+            + self.as_child(messages[:, new])[:, :, None]
+            + candidates_of(self.as_parent(messages), count)
+        )
+
+
+class ThirdPass(nn.Module):
+    """Corrects the links, and says whom the message is for and what it does."""
+
+    def __init__(self, config: ReplyLinkerConfig) -> None:
+        super().__init__()
+        size = config.ranker_size
+        self.own = nn.Linear(size, size)
+        self.as_child = nn.Linear(3 * size, size, bias=False)
+        self.as_parent = nn.Linear(2 * size, size, bias=False)
+        self.heads = nn.Linear(size, 3 + len(ACTS))
+        self.act = nn.Linear(2 * size, len(ACTS), bias=False)
+
+    def forward(
+        self, states: Tensor, scores: Tensor, messages: Tensor, speakers: Tensor, bot_listens: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Returns (B, N, C) link scores, (B, N, C + 1) addressee scores and (B, N, C, acts) act scores.
+
+        The addressee is the room (candidate 0), another's message's speaker, whoever one's own message
+        was for, or the bot (the last place). The acts are those of the message if it answers that candidate.
+        """
+        count, states = scores.shape[2], nn.functional.gelu(states)
+        own = messages[:, count - 1 :]
+        expected = (scores.detach().softmax(-1)[:, :, None].to(states.dtype) @ states)[:, :, 0]
+        hidden = (
+            self.own(states)
+            + self.as_child(torch.cat([own, expected], -1))[:, :, None]
+            + candidates_of(self.as_parent(messages), count)
+        )
+        heads = self.heads(nn.functional.gelu(hidden)).float()
+        links, addressees = (
+            (scores + heads[..., index]).masked_fill(speakers == 0, HIDDEN) for index in (0, 1)
+        )
+        bot = addressees.detach().logsumexp(-1, keepdim=True) + heads[:, :, :1, 2]
+        bot = bot.masked_fill(~bot_listens[..., None], HIDDEN)
+        return links, torch.cat([addressees, bot], -1), heads[..., 3:] + self.act(own).float()[:, :, None]

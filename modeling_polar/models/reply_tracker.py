@@ -3,18 +3,20 @@
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .reply_cues import CueReader, Cues, is_system
+from .reply_cues import ACTS, CueReader, Cues, is_system
 from .reply_features import reply_features
 from .reply_runner import ReplyRunner
+from .text_mentions import COMMON_WORDS, addressed_names
 
 # How many messages back a platform's reply still finds its parent's speaker and thread.
 MEMORY = 20_000
 _CHUNK = 256
+_SILENT_NAMES = 200
 
 Audience = dict[str | None, float]
 
@@ -31,13 +33,27 @@ class Linked:
     deleted: bool = False
 
 
-class ReplyTracker:
-    """The state of one channel: plain values and numpy arrays."""
+Choices = list[tuple[Linked | None, float]]
 
-    def __init__(self, runner: ReplyRunner) -> None:
+
+class Ranked(NamedTuple):
+    """The model's odds for one message, by candidate; see `ThirdPass`. `dropped` tokens went unread."""
+
+    cues: Cues
+    parents: list[float]
+    dropped: int
+    addressees: list[float] | None = None
+    acts: NDArray[np.floating] | None = None
+
+
+class ReplyTracker:
+    """The state of one channel: plain values and numpy arrays. `bot` has the names of the channel's bot."""
+
+    def __init__(self, runner: ReplyRunner, bot: Sequence[str] = ()) -> None:
         self.runner = runner
         self.window: int = runner.settings["window"]
-        self.reader = CueReader()
+        self.reader = CueReader(bot)
+        self._silent: dict[str, None] = {}  # people who are here, whether or not they have spoken
         self.known: dict[str, Linked] = {}
         self._order: deque[str] = deque()
         self._thread_ends: dict[str, Linked] = {}
@@ -55,6 +71,8 @@ class ReplyTracker:
 
         return {
             "names": list(self.reader.names),
+            "bot": self.reader.bot,
+            "silent": list(self._silent),
             "known": [row(linked) for linked in self.known.values()],
             "thread_ends": {thread: linked.id for thread, linked in self._thread_ends.items()},
             "recent": [row(linked) for linked in self._recent],
@@ -67,7 +85,8 @@ class ReplyTracker:
         def linked(row: Sequence[Any]) -> Linked:
             return Linked(row[0], row[1], row[2], dict(row[3]), *row[4:])
 
-        tracker = cls(runner)
+        tracker = cls(runner, state["bot"])
+        tracker._silent = dict.fromkeys(state["silent"])
         tracker.reader.names = dict.fromkeys(state["names"])
         known = tracker.known = {row[0]: linked(row) for row in state["known"]}
         tracker._order.extend(known)
@@ -82,9 +101,9 @@ class ReplyTracker:
         back = next((back for back, linked in enumerate(self._recent, 1) if linked.id == id), None)
         if back is None:
             return  # no text is kept beyond the window
-        old, reader = self._cues[-back], CueReader()
+        old, reader = self._cues[-back], CueReader(self.reader.bot)
         reader.names = dict(self.reader.names)
-        cues = reader.read({"speaker": old.speaker, "text": text})._replace(minute=old.minute)
+        cues = reader.read({"speaker": old.speaker, "text": text})._replace(second=old.second)
         self._rows["embeddings"][-back] = self.runner.encode([cues.text]).vectors[0]
         self._cues[-back] = cues
 
@@ -94,7 +113,10 @@ class ReplyTracker:
         self.known[id].deleted = True
 
     def link(self, messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """The reply fields of the next messages, each of which has an `id`, a `speaker` and a `text`."""
+        """The reply fields of the next messages, each of which has an `id`, a `speaker` and a `text`.
+
+        An event's `mentions` name the people that it brings into the channel.
+        """
         results = []
         for start in range(0, len(messages), _CHUNK):
             chunk = messages[start : start + _CHUNK]
@@ -104,18 +126,21 @@ class ReplyTracker:
                     self._remember(Linked(message["id"], None, message["id"], {None: 1.0}))
                     results.append(_fields(None, 1.0, "model", self.known[message["id"]]))
                 else:
-                    results.append(self._attach(message, *next(spoken)))
+                    results.append(self._attach(message, next(spoken)))
+                for name in message.get("mentions") or ():
+                    self._notice(name)
         return results
 
-    def _rank(self, messages: Sequence[Mapping[str, Any]]) -> list[tuple[Cues, list[float], int]]:
-        """Each message's cues, its candidates' probabilities, and how many of its tokens went unread."""
+    def _rank(self, messages: Sequence[Mapping[str, Any]]) -> list[Ranked]:
         if not messages:
             return []
         window, new = self.window, [self.reader.read(message) for message in messages]
         cues, (vectors, dropped) = self._cues + new, self.runner.encode([cue.text for cue in new])
         embeddings = np.concatenate([self._rows.get("embeddings", vectors[:0]), vectors])
         history = self._rows.get("history", np.zeros((0, window + 1), np.float32))
-        inputs = reply_features(cues, window, len(self._cues))
+        inputs = reply_features(
+            cues, window, len(self._cues), details=self.runner.settings.get("third_pass", False)
+        )
         inputs |= {
             "embeddings": _in_front(embeddings, window + len(new)),
             "message_features": _in_front(inputs["message_features"], window + len(new)),
@@ -130,34 +155,36 @@ class ReplyTracker:
             cues[-window:],
             {name: value[-window:].copy() for name, value in rows.items()},
         )
-        return list(zip(new, _softmax(output["logits"].astype(float)).tolist(), dropped, strict=True))
+        columns = [new, _softmax(output["logits"].astype(float)).tolist(), dropped]
+        if "act_logits" in output:
+            columns += [
+                _softmax(output["addressee_logits"].astype(float)).tolist(),
+                _softmax(output["act_logits"]),
+            ]
+        return [Ranked(*row) for row in zip(*columns, strict=True)]
 
-    def _attach(
-        self, message: Mapping[str, Any], cues: Cues, probabilities: list[float], dropped: int
-    ) -> dict[str, Any]:
+    def _attach(self, message: Mapping[str, Any], ranked: Ranked) -> dict[str, Any]:
         name, speaker = message["id"], message["speaker"]
         thread = None if message.get("thread") is None else str(message["thread"])
         platform = message.get("reply_to") is not None and str(message["reply_to"]) != name
         if platform:
             gone = Linked(str(message["reply_to"]), None, str(message["reply_to"]), {None: 1.0})
-            choices: list[tuple[Linked | None, float]] = [(self.known.get(gone.id, gone), 1.0)]
+            choices: Choices = [(self.known.get(gone.id, gone), 1.0)]
         else:
-            choices = self._allowed(name, thread, probabilities)
+            choices = [(None, 1.0)] if thread == name else self._allowed(thread, ranked.parents)
         total = sum(weight for _, weight in choices)
         parent, score = _likeliest(choices)
 
-        audience: Audience = defaultdict(float)
-        for candidate, weight in choices:
-            # Someone who continues their own message is still talking to the same person.
-            inherited = (
-                candidate.audience
-                if candidate and candidate.speaker == speaker
-                else {candidate.speaker if candidate else None: 1.0}
-            )
-            for person, share in inherited.items():
-                audience[person] += share * weight / total
-        if cues.addressed and (message.get("mentions") or not platform):
-            audience = {max(cues.addressed, key=lambda person: audience.get(person, 0)): 1.0}
+        if platform or ranked.addressees is None:
+            audience = _audience(speaker, choices)
+        else:
+            audience = self._learned_audience(speaker, None if thread == name else thread, ranked.addressees)
+        named = ranked.cues.addressed or addressed_names(
+            message["text"][:200], (other for other in self._silent if other != speaker)
+        )
+        if named and (message.get("mentions") or not platform):
+            audience = {max(named, key=lambda person: audience.get(person, 0)): 1.0}
+        act = {} if ranked.acts is None else self._act(ranked.acts, ranked.parents, choices, parent)
 
         root = thread or (parent.thread if parent else name)
         linked = Linked(
@@ -167,19 +194,43 @@ class ReplyTracker:
         self._remember(linked)
         if thread:
             self._thread_ends[thread] = linked
-        fields = _fields(parent, score / total, "platform" if platform else "model", linked)
-        if dropped:
+        fields = _fields(parent, score / total, "platform" if platform else "model", linked) | act
+        if ranked.dropped:
             fields["left_out"] = [
                 f"replies: only the first {self.runner.settings['max_tokens'] - 2} tokens were read"
             ]
         return fields
 
-    def _allowed(
-        self, name: str, thread: str | None, probabilities: list[float]
-    ) -> list[tuple[Linked | None, float]]:
-        """The parents that a platform's threads leave open, with their weights."""
-        if thread == name:
-            return [(None, 1.0)]
+    def _learned_audience(self, speaker: str, thread: str | None, odds: list[float]) -> Audience:
+        choices = self._allowed(thread, odds[:-1])
+        if thread is not None:
+            choices.append((None, odds[0]))
+        if self.reader.bot and odds[-1]:
+            choices.append((Linked("", self.reader.bot_name(), "", {None: 1.0}), odds[-1]))
+        return _audience(speaker, choices)
+
+    def _act(
+        self, acts: NDArray[np.floating], odds: list[float], choices: Choices, parent: Linked | None
+    ) -> dict[str, Any]:
+        """The likeliest act over the possible parents. For a parent beyond the window, the model's stand in."""
+        allowed = {choice and choice.id: weight for choice, weight in choices}
+        weights = [allowed.get(key, 0.0) for key in (None, *(linked.id for linked in self._recent))]
+        weights = weights if any(weights) else [0.0, *odds[1:]] if self._recent else odds
+        shares = np.array(weights) @ acts[: len(weights)] + 1e-12
+        shares /= shares.sum()
+        if parent is None:
+            shares[ACTS.index("answer")] = 0
+        return {"act": ACTS[shares.argmax()], "act_score": round(float(shares.max()), 4)}
+
+    def _notice(self, name: str) -> None:
+        if name.lower() not in COMMON_WORDS:
+            self._silent.pop(name, None)
+            self._silent[name] = None
+        if len(self._silent) > _SILENT_NAMES:
+            del self._silent[next(iter(self._silent))]
+
+    def _allowed(self, thread: str | None, probabilities: list[float]) -> Choices:
+        """The candidates that a platform's threads leave open, with their weights."""
         candidates = zip(self._recent, probabilities[1:], strict=False)
         earlier = [(linked, p + 1e-12) for linked, p in candidates if not linked.deleted]
         if thread is None:
@@ -192,7 +243,7 @@ class ReplyTracker:
             or self.known.get(thread)
             or Linked(thread, None, thread, {None: 1.0})
         )
-        inside: list[tuple[Linked | None, float]] = [
+        inside: Choices = [
             (linked, weight)
             for linked, weight in earlier
             if thread == (linked.thread if linked.in_side_thread else linked.id)
@@ -217,7 +268,20 @@ def _in_front(values: NDArray[Any], length: int) -> NDArray[Any]:
     return np.concatenate([np.zeros((length - len(values), values.shape[1]), values.dtype), values])
 
 
-def _likeliest(choices: Sequence[tuple[Linked | None, float]]) -> tuple[Linked | None, float]:
+def _audience(speaker: str, choices: Choices) -> Audience:
+    """Another's message stands for its speaker, and one's own for whoever that was for."""
+    audience: Audience = defaultdict(float)
+    total = sum(weight for _, weight in choices)
+    for choice, weight in choices:
+        if choice and choice.speaker == speaker:
+            for person, share in choice.audience.items():
+                audience[person] += share * weight / total
+        else:
+            audience[choice.speaker if choice else None] += weight / total
+    return audience
+
+
+def _likeliest(choices: Choices) -> tuple[Linked | None, float]:
     """The likeliest parent in the likeliest thread, as a thread's messages split its odds among them."""
     threads: dict[str | None, float] = defaultdict(float)
     for parent, weight in choices:

@@ -9,22 +9,33 @@ from .text_words import HAN
 # How a message refers to a person, weakest first.
 NEAR_MISS, NAMED, ADDRESSED = 1, 2, 3
 
-_GREETING = r"(?:hi|hey|hello|yo|thanks|thank you|thx|ty|ok|okay|yes|no|sorry|morning|ping|你好|谢谢)"
+_CALLS = "hi|hey|hello|yo|thanks|hola|oye|gracias|olá|oi|salut|bonjour|merci|hallo|danke|ciao|привет|你好"
+_GREETING = rf"(?:{_CALLS}|thank you|thx|ty|ok|okay|yes|no|sorry|morning|ping|谢谢)"
 _SEPARATOR = r"[:,;>：，、]"
 _OPENING = re.compile(rf"[\s@]*(?:{_GREETING}[\s,!，]*@?)?", re.IGNORECASE)
-_HELLO = re.compile(r"\s*(?:hi|hey|hello|yo|thanks|你好)[\s,!，]*", re.IGNORECASE)
+_HELLO = re.compile(rf"\s*(?:{_CALLS})[\s,!，]*", re.IGNORECASE)
 _MORE_NAMES = re.compile(r"\s*(?:[,:&+/，、]|and\b)?\s*@?")
-_AFTER_ADDRESS = re.compile(rf"\s*(?:{_SEPARATOR}|[-–—]+\s|[?!.？！。]*\s*$|[?!？！])")
+_AFTER_ADDRESS = re.compile(rf"\s*(?:{_SEPARATOR}|[-–—]+\s|[?!.？！。]*\s*$|[?!？！]|[请請你您]|帮我|麻烦)")
 _VOCATIVE_END = re.compile(r"[\s.?!。？！]*$")
 _FIRST_WORD = re.compile(rf"\s*(@)?([^\s:,;>：，]{{2,32}})\s?({_SEPARATOR}(?!//))?")
 # A name is a word of its own: not part of `max_ci`, `max-1`, a path, an address or a file name.
 _WORD_START = re.compile(rf"(?=[{HAN}])|(?<![^\W{HAN}])(?<![/\\.=#~$-])(?<!\w@)")
 _WORD_END = re.compile(rf"(?<=[{HAN}])|(?![^\W{HAN}]|[-./@=]\w|\()")
+# Code and quotations speak to no one. A quoted line has a space after its `>`, unlike the face ">_<".
+_SHOWN = re.compile(r"```.*?(?:```|\Z)|(?<!\w)`[^`\n]+`|^>>> .*|^> [^\n]*", re.DOTALL | re.MULTILINE)
+_ZULIP_MENTION = re.compile(r"@(_?)\*\*([^*|\n]+)(?:\|\d+)?\*\*")
+_COMMAND_TO = re.compile(r"^(\s*/\w+)@(?=\w)")
+
+
+def _plain_mentions(text: str) -> str:
+    """Zulip's `@**max**` and Telegram's `/start@max` as `@max`. Zulip's silent mention is a bare name."""
+    text = _ZULIP_MENTION.sub(lambda match: "@" * (not match[1]) + match[2], text)
+    return _COMMAND_TO.sub(r"\1 @", text)
 
 
 def _occurrences(text: str, names: Iterable[str]) -> list[tuple[int, int, str]]:
     """Where each person is named, in order. "Ana Lee" is also "Ana" unless someone else is."""
-    lower = _lower(text)
+    lower = _SHOWN.sub(lambda match: " " * len(match[0]), _lower(text))
     forms: dict[str, str | None] = {}
     full = {}
     for name in names:
@@ -65,6 +76,7 @@ def _opening(text: str, occurrences: list[tuple[int, int, str]]) -> list[tuple[i
 
 def addressed_names(text: str, names: Iterable[str]) -> list[str]:
     """The names that the text clearly speaks to: "max: hi", "hey max", "@max" or "are you there, max?"."""
+    text = _plain_mentions(text)
     occurrences = _occurrences(text, names)
     opening = _opening(text, occurrences)
     if opening and not _HELLO.fullmatch(text, 0, opening[0][0]):
@@ -94,7 +106,7 @@ def strip_address(text: str, names: Iterable[str]) -> str:
 
 def read_mentions(text: str, names: Iterable[str]) -> tuple[dict[str, int], bool, str]:
     """For the reply linker: how strongly each person is named, whether a stranger is, and the bare text."""
-    names = list(names)
+    text, names = _plain_mentions(text), list(names)
     occurrences = _occurrences(text, names)
     strengths = {name: NAMED for _, _, name in occurrences}
     named = list(strengths)

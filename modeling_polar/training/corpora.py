@@ -4,13 +4,30 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from datasets_scripts import CorpusError, Csrl, Dialogues, Ewt, Hu, Irc, IrcThreads, Molweni, Ouchi
+from datasets_scripts import (
+    Ami,
+    CorpusError,
+    Csrl,
+    DiaAsq,
+    Dialogues,
+    Everyday,
+    Ewt,
+    Gitter,
+    Hu,
+    Irc,
+    IrcThreads,
+    Molweni,
+    MolweniLogs,
+    Mrmp,
+    Ouchi,
+    Zulip,
+)
 from datasets_scripts.corpus import CorpusBuilder, Row
 
 
 class Corpus(NamedTuple):
     builder: type[CorpusBuilder]
-    folder: str
+    folder: str | None  # under `POLAR_DATA`; None if the corpus ships with the project
     config: str | None = None
 
 
@@ -23,6 +40,13 @@ CORPORA = {
     "molweni": Corpus(Molweni, "molweni"),
     "hu": Corpus(Hu, "hu"),
     **{config.name: Corpus(Ouchi, "ouchi", config.name) for config in Ouchi.BUILDER_CONFIGS},
+    **{config.name: Corpus(Ami, "ami", config.name) for config in Ami.BUILDER_CONFIGS},
+    **{config.name: Corpus(Gitter, "gitter", config.name) for config in Gitter.BUILDER_CONFIGS},
+    "diaasq": Corpus(DiaAsq, "diaasq"),
+    "everyday": Corpus(Everyday, None),
+    "molweni-logs": Corpus(MolweniLogs, "molweni"),
+    "mrmp": Corpus(Mrmp, "mrmp"),
+    "zulip": Corpus(Zulip, "zulip"),
 }
 
 
@@ -35,7 +59,7 @@ def corpus_rows(name: str, default_split: str = "test") -> list[Row]:
     """The rows of `corpus:split`."""
     name, _, split = name.partition(":")
     corpus = CORPORA[name]
-    folder = Path(root) / corpus.folder if (root := os.environ.get("POLAR_DATA")) else None
+    folder = Path(root) / corpus.folder if (root := os.environ.get("POLAR_DATA")) and corpus.folder else None
     return builder_rows(corpus.builder, folder, split or default_split, config_name=corpus.config)
 
 

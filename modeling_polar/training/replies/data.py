@@ -1,206 +1,150 @@
-"""Reply data for the Trainer: logs with gold parents, cut into chunks and varied to resemble other chats."""
+"""Reply data for the Trainer: logs cut into stretches, and their batches."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from datasets_scripts import Irc
-from datasets_scripts.corpus import Row
+from datasets_scripts.logs import ROOM
 from tokenization import DialogueTokenizer
 
-from ...chats import read_chat
-from ...models import ReplyLinkerConfig
+from ...models.configuration_replies import ReplyLinkerConfig
 from ...models.modeling_replies import tokenize_messages
-from ...models.reply_cues import CueReader, Cues, is_system
+from ...models.reply_cues import ACTS, BY_BOT, HAS_BOT, Cues
 from ...models.reply_features import reply_features
 from ...models.reply_runner import pad_messages
-from ..corpora import builder_rows, corpus_rows, is_corpus
 from ..job import SamplingCollator
+from .logs import Log
+from .variations import Variations
 
-_CHUNK = 125
 # A thinned log may have lost the parents that a teacher finds likely.
 _MIN_KEPT_ODDS = 0.3
 
 
-def read_reply_rows(name: str, split: str = "test") -> list[Row]:
-    """Logs from the IRC corpus, from files in its format, or from any chat whose replies have `reply_to`."""
-    path = Path(name)
-    if is_corpus(name):
-        return corpus_rows(name, split)
-    if path.is_dir() or path.name.endswith((".raw.txt", ".ascii.txt", ".annotation.txt")):
-        return builder_rows(Irc, path, split)
-    channels: dict[str, list[Row]] = {}
-    for record in read_chat(path):
-        channels.setdefault(record.get("channel") or path.name, []).append(dict(record))
-    for messages in channels.values():
-        place = {message["id"]: index for index, message in enumerate(messages)}
-        for index, message in enumerate(messages):
-            message["parents"] = [place.get(message.pop("reply_to"), index)]
-            message.pop("thread", None)
-    return [{"id": channel, "messages": messages} for channel, messages in channels.items()]
+class Stretch(NamedTuple):
+    """The messages of a log from `start` to `end`, which follow unscored ones from `lead` on."""
+
+    log: Log
+    lead: int
+    start: int
+    end: int
 
 
-@dataclass
-class Log:
-    """The spoken messages of a log, with parents as indices here.
+class Example(TypedDict):
+    """Stretches that lie end to end in one row of a batch. A `fixed` example is never varied."""
 
-    `guesses` has a teacher's probabilities for the candidates of the first messages, which nobody labelled.
-    """
-
-    cues: list[Cues]
-    parents: list[list[int]]
-    guesses: Tensor = field(default_factory=lambda: torch.empty(0))
-    embeddings: Tensor | None = None
-
-    @cached_property
-    def threads(self) -> list[int]:
-        threads: list[int] = []
-        for number, own in enumerate(self.parents):
-            threads.append(threads[own[0]] if own and own[0] < number else number)
-        return threads
+    stretches: list[Stretch]
+    key: int
+    fixed: bool
 
 
-def first_labelled(parents: Sequence[Sequence[int]]) -> int:
-    return next((index for index, own in enumerate(parents) if own), len(parents))
+def stretches_of(logs: Sequence[Log], size: int, lead_in: int) -> list[Stretch]:
+    """The labelled part of each log, in pieces of about `size` messages."""
+    stretches = []
+    for log in logs:
+        if labelled := log.labelled():
+            span = np.arange(labelled[0], labelled[-1] + 1)
+            for part in np.array_split(span, max(round(len(span) / size), 1)):
+                if np.isin(part, labelled).any():
+                    stretches.append(
+                        Stretch(log, max(int(part[0]) - lead_in, 0), int(part[0]), int(part[-1]) + 1)
+                    )
+    return stretches
 
 
-def prepare_log(row: Row, lead_in: int | None) -> Log:
-    """The log from `lead_in` messages before its first label, or all of it."""
-    reader = CueReader()
-    spoken = [index for index, message in enumerate(row["messages"]) if not is_system(message)]
-    first = first_labelled([row["messages"][index]["parents"] for index in spoken])
-    start = 0 if lead_in is None else max(first - lead_in, 0)
-    for index in spoken[:start]:
-        reader.remember(row["messages"][index]["speaker"])
-    cues = [reader.read(row["messages"][index]) for index in spoken[start:]]
-    place = {index: number for number, index in enumerate(spoken[start:])}
-    parents = [
-        [place[parent] for parent in row["messages"][index]["parents"] if parent in place] for index in place
-    ]
-    return Log(cues, parents)
+def repeated(stretches: Sequence[Stretch], times: float) -> list[Stretch]:
+    """Each stretch `times` times; a fraction takes that share of them, the same ones in every run."""
+    order = random.Random(0).sample(list(stretches), len(stretches))
+    return [order[index % len(order)] for index in range(max(round(times * len(order)), bool(order)))]
 
 
-def chunks(logs: Sequence[Log], *, fixed: bool = False) -> list[dict[str, Any]]:
-    """Examples for `ReplyCollator`: stretches of labelled messages. `fixed` ones are never varied."""
-    examples = []
-    for number, log in enumerate(logs):
-        labelled = [index for index, parents in enumerate(log.parents) if parents]
-        for part in np.array_split(labelled, max(round(len(labelled) / _CHUNK), 1)) if labelled else ():
-            examples.append(
-                {"log": log, "key": number, "start": int(part[0]), "end": int(part[-1]) + 1, "fixed": fixed}
-            )
+def examples_of(stretches: Sequence[Stretch], pack: int = 0, *, fixed: bool = False) -> list[Example]:
+    """Examples for `ReplyCollator`, each of which takes stretches until it has `pack` messages."""
+    examples: list[Example] = []
+    size = pack
+    for stretch in random.Random(0).sample(list(stretches), len(stretches)):
+        if size >= pack:
+            examples.append({"stretches": [], "key": len(examples), "fixed": fixed})
+            size = 0
+        examples[-1]["stretches"].append(stretch)
+        size += stretch.end - stretch.lead
     return examples
 
 
 class ReplyCollator(SamplingCollator):
-    """Batches chunks. IRC is crowded, timed and full of names, so in training it often takes those away.
-
-    Args:
-        hide_times, hide_mentions: the share of chunks that lose their timestamps, or many of their names.
-        small_groups: the share of chunks cut down to a few of their threads.
-    """
+    """Batches examples, and varies those for training."""
 
     def __init__(
-        self,
-        tokenizer: DialogueTokenizer,
-        config: ReplyLinkerConfig,
-        *,
-        hide_times: float = 0.15,
-        hide_mentions: float = 0.25,
-        small_groups: float = 0.25,
-        seed: int = 0,
+        self, tokenizer: DialogueTokenizer, config: ReplyLinkerConfig, variations: Variations, seed: int = 0
     ) -> None:
         super().__init__(seed)
-        self.tokenizer, self.config = tokenizer, config
-        self.hide_times, self.hide_mentions, self.small_groups = hide_times, hide_mentions, small_groups
+        self.tokenizer, self.config, self.variations = tokenizer, config, variations
 
-    def __call__(self, examples: list[dict[str, Any]]) -> dict[str, Tensor]:
-        rows = [self._row(example) for example in examples]
-        texts = [row.pop("texts", None) for row in rows]
+    def __call__(self, examples: list[Example]) -> dict[str, Tensor]:
+        rows, texts = zip(*map(self._row, examples), strict=True)
         batch = {name: pad_sequence([row[name] for row in rows], batch_first=True) for name in rows[0]}
         if "embeddings" not in batch:
             count = batch["labels"].shape[1]
             padded = [text for row in texts for text in [*row, *[""] * (count - len(row))]]
-            tokens = pad_messages(
-                tokenize_messages(self.tokenizer, padded, self.config.max_tokens), self.tokenizer.pad_token_id
-            )
-            batch |= {
-                name: torch.from_numpy(value).unflatten(0, (len(rows), count))
-                for name, value in tokens.items()
-            }
+            messages = tokenize_messages(self.tokenizer, padded, self.config.max_tokens)
+            for name, value in pad_messages(messages, self.tokenizer.pad_token_id).items():
+                batch[name] = torch.from_numpy(value).unflatten(0, (len(rows), count))
         return batch
 
-    def _row(self, example: dict[str, Any]) -> dict[str, Any]:
-        log, window = example["log"], self.config.window
-        kept = list(range(max(example["start"] - window, 0), example["end"]))
-        cues = [log.cues[index] for index in kept]
-        first = example["start"]
-        if not example["fixed"]:
-            rng = self.random_for((example["key"], example["start"]))
-            if rng.random() < self.small_groups:
-                kept, first = _few_threads(log, example["start"], example["end"], rng), 0
-            cues = self._hide([log.cues[index] for index in kept], rng)
-        row: dict[str, Any] = {
-            name: torch.from_numpy(value) for name, value in reply_features(cues, window).items()
-        }
-        text = (
-            {"texts": [cue.text for cue in cues]}
-            if log.embeddings is None
-            else {"embeddings": log.embeddings[kept]}
-        )
-        return row | text | _targets(log, kept, first, window)
-
-    def _hide(self, cues: list[Cues], rng: random.Random) -> list[Cues]:
-        if rng.random() < self.hide_times:
-            cues = [cue._replace(minute=None) for cue in cues]
-        elif rng.random() < self.hide_times:
-            slower = rng.choice([2, 4, 8])
-            cues = [cue._replace(minute=cue.minute and cue.minute * slower + 1e6) for cue in cues]
-        if rng.random() < self.hide_mentions:
-            share = rng.choice([0.5, 0.8, 1.0])
-            cues = [
-                cue._replace(mentions={}, stranger=False) if rng.random() < share else cue for cue in cues
-            ]
-        return cues
+    def _row(self, example: Example) -> tuple[dict[str, Tensor], list[str]]:
+        """No candidate reaches back into the stretch before, as each has its features made alone."""
+        window, rng = self.config.window, self.random_for(example["key"])
+        parts, texts = [], []
+        for log, lead, first, end in example["stretches"]:
+            kept, cues = list(range(lead, end)), log.cues[lead:end]
+            if not example["fixed"]:
+                kept, cues, first = self.variations.vary(log, kept, first, rng)
+            arrays = reply_features(cues, window, details=self.config.third_pass)
+            arrays |= link_targets(log, kept, first, window)
+            if self.config.third_pass:
+                arrays |= _other_targets(log, kept, cues, first, window)
+            part = {name: torch.from_numpy(value) for name, value in arrays.items()}
+            parts.append(part if log.embeddings is None else part | {"embeddings": log.embeddings[kept]})
+            texts += [cue.text for cue in cues]
+        return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}, texts
 
 
-def _targets(log: Log, kept: list[int], first: int, window: int) -> dict[str, Tensor]:
-    """The gold and the teachers' labels of the `kept` messages from `first` on, among those messages."""
+def link_targets(log: Log, kept: list[int], first: int, window: int) -> dict[str, Any]:
+    """The gold and the teachers' parents of the `kept` messages from `first` on, among those messages."""
     candidates = np.arange(len(kept))[:, None] - np.arange(window + 1)
     parents = np.where(candidates >= 0, np.array(kept)[candidates.clip(0)], -1)
     labels, soft = np.zeros(parents.shape, np.int64), np.zeros(parents.shape, np.float32)
-    guesses = log.guesses.numpy()
     for number, index in enumerate(kept):
-        if index >= max(first, len(guesses)):
+        if index >= first and index not in log.guesses:
             labels[number] = (parents[number, :, None] == np.array(log.parents[index])).any(1)
         elif index >= first:
             back = index - parents[number]
-            odds = guesses[index, back.clip(max=window)] * (parents[number] >= 0) * (back <= window)
+            odds = log.guesses[index].numpy()[back.clip(0, window)]
+            odds = odds * ((parents[number] >= 0) & (back >= 0) & (back <= window))
             if odds.sum() >= _MIN_KEPT_ODDS:
                 soft[number] = odds / odds.sum()
-    return {"labels": torch.from_numpy(labels), "soft_labels": torch.from_numpy(soft)}
+    replies_only = (labels[:, 1:].any(1) & (labels[:, 0] == 0)) & (not log.can_open)
+    return {"labels": labels, "soft_labels": soft, "replies_only": replies_only}
 
 
-def _few_threads(log: Log, start: int, end: int, rng: random.Random) -> list[int]:
-    """The messages of a quieter channel: threads of the chunk, of which only one to three run at a time."""
-    members: dict[int, list[int]] = {}
-    for index in range(end):
-        members.setdefault(log.threads[index], []).append(index)
-    threads = [
-        thread[-_CHUNK:] for thread in members.values() if thread[-1] >= start and log.parents[thread[-1]]
-    ]
-    threads.sort(key=lambda thread: -(rng.random() ** (1 / len(thread))))
-    at_once = rng.choice([1, 1, 2, 3])
-    chosen: list[list[int]] = []
-    for thread in threads:
-        if sum(other[0] < thread[-1] and thread[0] < other[-1] for other in chosen) < at_once:
-            chosen.append(thread)
-    return sorted(index for thread in chosen for index in thread)[-_CHUNK - 50 :]
+def _other_targets(log: Log, kept: list[int], cues: list[Cues], first: int, window: int) -> dict[str, Any]:
+    """The right places among the addressee scores, and the possible acts."""
+    addressees, acts = np.zeros((len(kept), window + 2), np.int64), np.zeros((len(kept), len(ACTS)), np.int64)
+    for number, (index, cue) in enumerate(zip(kept, cues, strict=True)):
+        if index < first:
+            continue
+        acts[number] = [act in log.acts[index] for act in ACTS]
+        if not (wanted := log.addressees[index]):
+            continue
+        earlier = kept[max(number - window, 0) : number][::-1]
+        addressees[number, : len(earlier) + 1] = [ROOM in wanted] + [
+            log.cues[other].speaker in wanted
+            or (log.cues[other].speaker == cue.speaker and log.addressees[other] == wanted)
+            for other in earlier
+        ]
+        addressees[number, -1] = cue.details[HAS_BOT] and not cue.details[BY_BOT] and log.bot in wanted
+    return {"addressee_labels": addressees, "act_labels": acts}

@@ -1,4 +1,4 @@
-"""Trained linkers label the messages that come before a log's first gold label."""
+"""Trained linkers label the messages of a log whose parents nobody labelled."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,40 +10,35 @@ from tqdm.auto import tqdm
 
 from ...models import ReplyLinker
 from ...models.reply_features import reply_features
-from ...runtime import load_model
-from .data import Log, first_labelled
+from ...runtime.loading import Loaded
+from .logs import Log
 from .vectors import log_vectors
 
 _PART = 256
 
 
-def taught(logs: Sequence[Log], teachers: Sequence[str], cache: Path) -> list[Log]:
-    """`logs`, with the teachers' mean probabilities as `guesses`, and their likeliest parents."""
+def taught(logs: Sequence[Log], teachers: Sequence[Loaded], cache: Path) -> list[Log]:
+    """`logs`, with the teachers' mean probabilities as `guesses`."""
     odds: list[list[Tensor]] = []
-    for name in teachers:
-        model, tokenizer = load_model(name)
+    for model, tokenizer in teachers:
         vectors = log_vectors(logs, model, tokenizer, cache)
-        progress = tqdm(logs, desc=f"Labelling with {name}")
-        odds.append([_probabilities(model, *pair) for pair in zip(progress, vectors, strict=True)])
+        progress = tqdm(logs, desc="Labelling")
+        odds.append([link_odds(model, *pair) for pair in zip(progress, vectors, strict=True)])
     guesses = [torch.stack(own).mean(0) for own in zip(*odds, strict=True)]
     return [
-        replace(
-            log,
-            parents=[[i - back] for i, back in enumerate(own.argmax(1).tolist())] + log.parents[len(own) :],
-            guesses=own,
-        )
+        replace(log, guesses={index: row for index, row in enumerate(own) if not log.parents[index]})
         for log, own in zip(logs, guesses, strict=True)
     ]
 
 
 @torch.no_grad()
-def _probabilities(model: ReplyLinker, log: Log, vectors: Tensor) -> Tensor:
-    """(unlabelled messages, candidates), computed in parts."""
-    window, count = model.config.window, first_labelled(log.parents)
+def link_odds(model: ReplyLinker, log: Log, vectors: Tensor) -> Tensor:
+    """(messages, candidates), computed in parts."""
+    window, count = model.config.window, len(log.cues)
     result, history = torch.empty(count, window + 1), None
     for start in range(0, count, _PART):
         seen = slice(max(start - window, 0), min(start + _PART, count))
-        features = reply_features(log.cues[seen], window, start - seen.start)
+        features = reply_features(log.cues[seen], window, start - seen.start, details=model.config.third_pass)
         inputs = {name: torch.from_numpy(value) for name, value in features.items()}
         inputs["embeddings"] = vectors[seen]
         output = model(

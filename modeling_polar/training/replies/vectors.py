@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 import numpy as np
@@ -16,16 +16,23 @@ from tokenization import DialogueTokenizer
 
 from ..._files import atomic_path
 from ...models import ReplyLinker
-from .data import Log
+from .logs import Log
 
 _PART = 4096
 
 
 def log_vectors(
-    logs: Sequence[Log], model: ReplyLinker, tokenizer: DialogueTokenizer, cache: Path
+    logs: Sequence[Log],
+    model: ReplyLinker,
+    tokenizer: DialogueTokenizer,
+    cache: Path,
+    used: Set[str] | None = None,
 ) -> list[Tensor]:
-    """The (messages, size) vectors of each log. Models with the same encoder share one file."""
-    texts = sorted({cue.text for log in logs for cue in log.cues})
+    """The (messages, size) vectors of each log. Models with the same encoder share one file.
+
+    Given the `used` texts, it encodes only those, and the other messages get zeros.
+    """
+    texts = sorted({cue.text for log in logs for cue in log.cues} if used is None else used)
     source = hashlib.sha256(json.dumps([model.config.max_tokens, texts]).encode())
     for weight in model.encoder.parameters():
         source.update(weight.detach().cpu().numpy().tobytes())
@@ -41,4 +48,5 @@ def log_vectors(
         with atomic_path(path) as draft:
             save_file({"vectors": torch.from_numpy(np.concatenate(parts))}, draft)
     vectors, place = load_file(path)["vectors"], {text: index for index, text in enumerate(texts)}
-    return [vectors[[place[cue.text] for cue in log.cues]] for log in logs]
+    vectors = torch.cat([vectors, torch.zeros_like(vectors[:1])])
+    return [vectors[[place.get(cue.text, -1) for cue in log.cues]] for log in logs]
