@@ -46,9 +46,9 @@ def write_model_card(
         tags=["modeling-polar", "conversation", model.config.model_type, *([task] if task else [])],
     )
     sources = {
-        split: Path(name).name
+        split: "`, `".join(Path(name).name for name in ([names] if isinstance(names, str) else names))
         for split in ("train", "validation")
-        if recipe and (name := recipe.data.get(split))
+        if recipe and (names := recipe.data.get(split))
     }
     results = [
         f"| {name.removeprefix('eval_')} | {value:.2f} |"

@@ -7,14 +7,15 @@ from typing import Any
 from tokenization import DialogueTokenizer
 
 from ...metrics.reply_scores import reply_metrics
-from ...models import ReplyLinker
+from ...models import ReplyLinker, ReplyLinkerConfig
+from ...models.text_starters import stored_config
 from ...runtime import load_model
 from ..job import Job
 from ..recipe import Recipe
 from .data import ReplyCollator, Stretch, examples_of, repeated, stretches_of
 from .logs import Log, is_chat_file, prepare_log, read_reply_rows
 from .own_chats import KeepTheBetter, hold_out
-from .starting import is_linker, start_linker
+from .starting import start_linker
 from .teachers import taught
 from .variations import Variations
 from .vectors import log_vectors
@@ -34,7 +35,7 @@ def prepare(recipe: Recipe) -> Job:
     model = ReplyLinker.from_backbone(
         recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model
     )
-    window, continues = model.config.window, is_linker(recipe.backbone)
+    window, continues = model.config.window, isinstance(stored_config(recipe.backbone), ReplyLinkerConfig)
     teachers = [load_model(teacher.output) for teacher in recipe.teachers()]
 
     def read(name: str, split: str, *, whole: bool = False) -> list[Log]:

@@ -16,10 +16,6 @@ _SAMPLE = 3000
 _QUIET = 0.2
 
 
-def is_linker(name: str) -> bool:
-    raise NotImplementedError
-
-
 @torch.no_grad()
 def start_linker(
     model: ReplyLinker, tokenizer: DialogueTokenizer, stretches: Sequence[Stretch], ranker: str | None
