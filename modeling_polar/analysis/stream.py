@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self, cast
 
 from .._files import StrPath
 from ..chats import ChatError, ChatWarning, Message, to_message
+from ..chats.events import who_joined
 from ..chats.placeholders import is_placeholder
 from ..models.reply_tracker import ReplyTracker
 from .bots import for_bot
@@ -140,6 +141,7 @@ class Stream:
             stream._numbering = Numbering(**snapshot["numbering"])
             for name, state in snapshot["channels"]:
                 stream._channels[name] = Channel.from_state(stream._linker, state)
+                stream._channels[name].tracker.reader.bot = stream._bot
             for entry in journal:
                 if "message" in entry:
                     stream._link([entry["message"]])
@@ -177,13 +179,14 @@ class Stream:
             self._numbering = numbering
             for name, own in by_channel.items():
                 channel = self._channel(name)
-                for message, link in zip(own, channel.tracker.link(own), strict=True):
+                links = channel.tracker.link([_with_newcomer(message) for message in own])
+                for message, link in zip(own, links, strict=True):
                     results[id(message)] = self._describe(message, link, channel, work)
         return messages, [results[id(message)] for message in messages], work
 
     def _channel(self, name: str | None) -> Channel:
         if name not in self._channels:
-            self._channels[name] = Channel(ReplyTracker(self._linker))
+            self._channels[name] = Channel(ReplyTracker(self._linker, self._bot))
             if len(self._channels) > MAX_CHANNELS:
                 self._channels.popitem(last=False)
         self._channels.move_to_end(name)
@@ -254,6 +257,11 @@ class Stream:
                 ChatWarning,
                 stacklevel=2,
             )
+
+
+def _with_newcomer(message: Message) -> Mapping[str, Any]:
+    """Someone who has joined can be addressed before they write."""
+    return {**message, "mentions": [name]} if (name := who_joined(message)) else message
 
 
 def _check_ids(messages: Sequence[Message], channel: Channel | None) -> None:

@@ -71,7 +71,6 @@ class ReplyTracker:
 
         return {
             "names": list(self.reader.names),
-            "bot": self.reader.bot,
             "silent": list(self._silent),
             "known": [row(linked) for linked in self.known.values()],
             "thread_ends": {thread: linked.id for thread, linked in self._thread_ends.items()},
@@ -85,7 +84,7 @@ class ReplyTracker:
         def linked(row: Sequence[Any]) -> Linked:
             return Linked(row[0], row[1], row[2], dict(row[3]), *row[4:])
 
-        tracker = cls(runner, state["bot"])
+        tracker = cls(runner)
         tracker._silent = dict.fromkeys(state["silent"])
         tracker.reader.names = dict.fromkeys(state["names"])
         known = tracker.known = {row[0]: linked(row) for row in state["known"]}

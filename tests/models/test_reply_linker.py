@@ -10,7 +10,7 @@ from modeling_polar.evaluation.scoring import evaluate as evaluate_task
 from modeling_polar.hub.packing import pack
 from modeling_polar.metrics.reply_scores import calibration_error, gold_addressees, link_scores
 from modeling_polar.models import reply_tracker
-from modeling_polar.models.reply_tracker import ReplyTracker
+from modeling_polar.models.reply_tracker import Ranked, ReplyTracker
 from modeling_polar.models.text_mentions import addressed_names, strip_address
 from modeling_polar.training.trainer import train
 
@@ -61,7 +61,7 @@ def test_the_thread_is_chosen_before_the_parent(linker, monkeypatch, odds, paren
     """a and b are one thread, and c another. The odds are for a new thread, then for c, b and a."""
     chat = [{"id": name, "speaker": name, "text": "yes"} for name in "abcd"]
     tracker, rows = ReplyTracker(linker), [[1], [0, 1], [1, 0, 0], odds]
-    ranked = [(tracker.reader.read(message), row, 0) for message, row in zip(chat, rows, strict=True)]
+    ranked = [Ranked(tracker.reader.read(message), row, 0) for message, row in zip(chat, rows, strict=True)]
     monkeypatch.setattr(tracker, "_rank", lambda messages: ranked)
     last = tracker.link(chat)[-1]
     assert (last["reply_to"], last["reply_score"]) == (parent, score)
@@ -110,14 +110,42 @@ def test_continuing_oneself_keeps_the_addressee(linker):
 
 
 @pytest.mark.parametrize(
-    "text", ["max: hi", "Max, hi", "hey max", "@max go", "ana, max: hi", "there, max?", "max，你好"]
+    "text",
+    [
+        "max: hi",
+        "Max, hi",
+        "hey max",
+        "@max go",
+        "ana, max: hi",
+        "there, max?",
+        "max，你好",
+        "/start@max",
+        "@**max** go",
+        "@**Max|12** go",
+        "max请问几点开会",
+        "hola max",
+        "> ana: hi\nmax, yes?",
+    ],
 )
 def test_addressing(text):
     assert "max" in addressed_names(text, ["max", "ana"])
 
 
 @pytest.mark.parametrize(
-    "text", ["max_ci: hi", "max out the disk", "example.org/max", "no max limit", "max(1, 2)", "a@max.org"]
+    "text",
+    [
+        "max_ci: hi",
+        "max out the disk",
+        "example.org/max",
+        "no max limit",
+        "max(1, 2)",
+        "a@max.org",
+        "`@max`",
+        "```\n@max go\n```",
+        "> @max go\nno",
+        "as @_**max** said",
+        "max很慢",
+    ],
 )
 def test_not_addressing(text):
     assert addressed_names(text, ["max"]) == []

@@ -2,10 +2,12 @@ import pytest
 import torch
 from samples import CHAT, IRC_LOG, quick_recipe, write_irc
 
+from datasets_scripts.logs import log_message
 from modeling_polar import DialogueTokenizer, ReplyLinker, load_model
 from modeling_polar.models.reply_features import reply_features
 from modeling_polar.training.replies import teachers as reply_teachers
-from modeling_polar.training.replies.data import Log, _targets, prepare_log
+from modeling_polar.training.replies.data import link_targets
+from modeling_polar.training.replies.logs import Log, prepare_log
 from modeling_polar.training.replies.vectors import log_vectors
 from modeling_polar.training.trainer import train
 
@@ -23,30 +25,38 @@ def teachers(bert, tmp_path):
 @torch.no_grad()
 def test_teachers_label_in_parts_what_they_would_whole(teachers, tmp_path, monkeypatch):
     models, tokenizer = teachers
-    messages = [message | {"parents": [0] * (index >= 17)} for index, message in enumerate(CHAT * 5)]
-    log = prepare_log({"messages": messages}, None)
+    messages = [log_message(**message, parents=[0] * (index >= 17)) for index, message in enumerate(CHAT * 5)]
+    log = prepare_log({"messages": messages, "bot": None}, 4, whole=True)
     monkeypatch.setattr(reply_teachers, "_PART", 3)
-    (labelled,) = reply_teachers.taught([log], list(models), tmp_path / "cache")
+    (labelled,) = reply_teachers.taught(
+        [log], [(model, tokenizer) for model in models.values()], tmp_path / "cache"
+    )
 
     inputs = {name: torch.from_numpy(value)[None] for name, value in reply_features(log.cues, 4).items()}
     (vectors,) = log_vectors([log], next(iter(models.values())), tokenizer, tmp_path / "cache")
     odds = sum(model(**inputs, embeddings=vectors[None]).logits[0].softmax(-1) for model in models.values())
-    torch.testing.assert_close(labelled.guesses, odds[:17] / 2, atol=1e-4, rtol=0)
-    assert labelled.parents == [[index - int(odds[index].argmax())] for index in range(17)] + [[0]] * 3
+    torch.testing.assert_close(labelled.guesses, dict(enumerate(odds[:17] / 2)), atol=1e-4, rtol=0)
+    assert labelled.parents == [[]] * 17 + [[0]] * 3
+    assert all(labelled.threads[n] == labelled.threads[n - int(odds[n].argmax())] for n in range(17))
     assert len(list(tmp_path.glob("cache/*"))) == 1
 
 
 def test_labels_follow_the_messages_that_a_thinned_log_keeps():
     guesses = torch.tensor([[1, 0, 0], [0, 1, 0], [0.2, 0.5, 0.3], [0.1, 0, 0.9]])
-    targets = _targets(Log([], [[0], [0], [1], [1], [1, 2]], guesses), [0, 2, 3, 4], first=2, window=2)
+    targets = link_targets(
+        Log([], [[], [], [], [], [1, 2]], [], [], guesses=dict(enumerate(guesses))),
+        [0, 2, 3, 4],
+        first=2,
+        window=2,
+    )
     assert targets["labels"].tolist() == [[0, 0, 0]] * 3 + [[0, 0, 1]]
     expected = torch.tensor([[0, 0, 0], [0.4, 0.6, 0], [0, 0, 0], [0, 0, 0]])
-    torch.testing.assert_close(targets["soft_labels"], expected)
+    torch.testing.assert_close(torch.from_numpy(targets["soft_labels"]), expected)
 
 
 def test_soft_labels_teach_as_gold_ones_do(teachers):
     model = next(iter(teachers[0].values()))
-    log = prepare_log({"messages": [message | {"parents": []} for message in CHAT]}, None)
+    log = prepare_log({"messages": [log_message(**message) for message in CHAT], "bot": None}, 4, whole=True)
     inputs = {name: torch.from_numpy(value)[None] for name, value in reply_features(log.cues, 4).items()}
     inputs["embeddings"] = torch.randn(1, 4, model.config.hidden_size)
     one, other = (torch.eye(5)[None, backs] for backs in ([0, 1, 0, 3], [0, 0, 2, 1]))
