@@ -18,7 +18,13 @@ def main() -> None:
             number, parent, to, act = line.split("|")
             parents.append([int(number if parent == "-" else parent) - 1])
             to = ROOM if to == "*" else to
-            same.append((parents[-1] == message["parents"], to in message["addressees"], message["acts"][0].startswith(act)))
+            same.append(
+                (
+                    parents[-1] == message["parents"],
+                    to in message["addressees"],
+                    message["acts"][0].startswith(act),
+                )
+            )
         sides = thread_numbers([message["parents"] for message in messages]), thread_numbers(parents)
         threads.append(list(zip(*sides, strict=True)))
     print(f"{len(same)} messages of {len(threads)} chats")

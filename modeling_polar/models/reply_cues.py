@@ -79,6 +79,7 @@ class Cues(NamedTuple):
         text: the text without the names that open it.
         words, stems: hashes of its content words, and of shorter parts that other forms of them share.
         traits, details: its wording; and its shape, and what it has to do with the bot.
+        bot: the name that the channel's bot had at the time.
     """
 
     speaker: str
@@ -91,6 +92,7 @@ class Cues(NamedTuple):
     traits: list[float]
     stems: list[int]
     details: list[float]
+    bot: str | None
 
 
 class CueReader:
@@ -102,10 +104,6 @@ class CueReader:
 
     def is_bot(self, name: str) -> bool:
         return any(name.casefold() == alias.casefold() for alias in self.bot)
-
-    def bot_name(self) -> str:
-        """The bot's name as it last spoke under it, or else its first."""
-        return next(filter(self.is_bot, reversed(self.names)), self.bot[0])
 
     def remember(self, speaker: str) -> None:
         self.names.pop(speaker, None)
@@ -122,8 +120,9 @@ class CueReader:
             whole, (name for name in mentions if name.lower() not in COMMON_WORDS or self.is_bot(name))
         )
         names_bot = any(map(self.is_bot, [*mentions, *addressed]))
-        if names_bot:
-            bot = self.bot_name()
+        # The bot goes by the name under which it last spoke.
+        bot = next(filter(self.is_bot, reversed(self.names)), self.bot[0]) if self.bot else None
+        if bot and names_bot:
             addressed = [bot if self.is_bot(name) else name for name in addressed]
             mentions = {bot if self.is_bot(name) else name: level for name, level in mentions.items()}
             if bot not in addressed:  # only its words tell "max is slow" from "max is it late"
@@ -164,6 +163,7 @@ class CueReader:
             traits,
             _hashes(stems),
             details,
+            bot,
         )
 
 

@@ -177,7 +177,9 @@ class ReplyTracker:
         if platform or ranked.addressees is None:
             audience = _audience(speaker, choices)
         else:
-            audience = self._learned_audience(speaker, None if thread == name else thread, ranked.addressees)
+            audience = self._learned_audience(
+                ranked.cues, None if thread == name else thread, ranked.addressees
+            )
         named = ranked.cues.addressed or addressed_names(
             message["text"][:200], (other for other in self._silent if other != speaker)
         )
@@ -200,13 +202,13 @@ class ReplyTracker:
             ]
         return fields
 
-    def _learned_audience(self, speaker: str, thread: str | None, odds: list[float]) -> Audience:
+    def _learned_audience(self, cues: Cues, thread: str | None, odds: list[float]) -> Audience:
         choices = self._allowed(thread, odds[:-1])
         if thread is not None:
             choices.append((None, odds[0]))
-        if self.reader.bot and odds[-1]:
-            choices.append((Linked("", self.reader.bot_name(), "", {None: 1.0}), odds[-1]))
-        return _audience(speaker, choices)
+        if cues.bot and odds[-1]:
+            choices.append((Linked("", cues.bot, "", {None: 1.0}), odds[-1]))
+        return _audience(cues.speaker, choices)
 
     def _act(
         self, acts: NDArray[np.floating], odds: list[float], choices: Choices, parent: Linked | None

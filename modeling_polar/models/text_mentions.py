@@ -76,7 +76,7 @@ def _opening(text: str, occurrences: list[tuple[int, int, str]]) -> list[tuple[i
 
 def addressed_names(text: str, names: Iterable[str]) -> list[str]:
     """The names that the text clearly speaks to: "max: hi", "hey max", "@max" or "are you there, max?"."""
-    text = _plain_mentions(text)
+    text = _plain_mentions(_SHOWN.sub(lambda match: "" if match[0].startswith(">") else match[0], text))
     occurrences = _occurrences(text, names)
     opening = _opening(text, occurrences)
     if opening and not _HELLO.fullmatch(text, 0, opening[0][0]):

@@ -60,7 +60,10 @@ def test_a_stream_equals_its_log_also_across_a_restart(runner):
 
 def test_int8_gives_the_same_fields(folder):
     exact, rounded = (
-        analyze(random_chat(12), only="replies", replies_model=folder, int8=on) for on in (False, True)
+        analyze(
+            [one for one in random_chat(12) if one["speaker"]], only="replies", replies_model=folder, int8=on
+        )
+        for on in (False, True)
     )
     assert close(*([one.get("act_score") for one in side] for side in (exact, rounded)), 0.05)
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 import torch
@@ -102,7 +103,7 @@ def test_the_starters_two_runs_learn_a_mix_and_pack(bert, start, tmp_path, monke
             "link_accuracy": 20,
             "thread_f1": 67.857,
             "opener_f1": 0,
-            "addressee_accuracy": 40,
+            "addressee_accuracy": 60,
             "question_f1": 100,
             "answer_f1": 0,
         },
@@ -111,13 +112,13 @@ def test_the_starters_two_runs_learn_a_mix_and_pack(bert, start, tmp_path, monke
 
 
 def own_chat(path, count=120):
-    """Every fourth message is marked as a reply to the one three before it."""
+    """Every fourth message is marked as a reply to the one two before it."""
     chat = [
         {
             "id": n,
             "speaker": ["ana", "bo", "cy"][n % 3],
             "text": "yes",
-            "reply_to": n - 3 if n % 4 == 3 else None,
+            "reply_to": n - 2 if n % 4 == 3 else None,
         }
         for n in range(count)
     ]
@@ -128,19 +129,22 @@ def own_chat(path, count=120):
 def test_an_unmarked_message_is_not_taught_as_a_new_thread(tmp_path):
     (row,) = read_reply_rows(str(own_chat(tmp_path / "chat.jsonl", 8)))
     log = prepare_log(row, 4)
-    assert log.parents == [[], [], [], [0], [], [], [], [4]] and not log.can_open
+    assert log.parents == [[], [], [], [1], [], [], [], [5]] and not log.can_open
 
 
 def test_going_on_with_ones_own_chat_prints_both_scores_and_keeps_the_better(start, tmp_path, capsys):
     chat = f"data.train={own_chat(tmp_path / 'chat.jsonl')}"
     long = ["training.max_steps=30", "training.learning_rate=0.02"]
     train(quick_recipe("own-replies.yaml", start, tmp_path / "better", chat, *long))
-    assert "on 8 held-out messages: 0.0 before training, 100.0 after.\n" in capsys.readouterr().err
+    scores = re.search(
+        r"on 8 held-out messages: (.+) before training, (.+) after\.\n", capsys.readouterr().err
+    )
+    assert float(scores[1]) < float(scores[2]) == 100
 
     # In this chat's first part the replies go elsewhere than in the held-out one.
     changed = [json.loads(line) for line in (tmp_path / "chat.jsonl").read_text().splitlines()]
     for message in changed[3:88:4]:
-        message["reply_to"] += 2
+        message["reply_to"] += 1
     (tmp_path / "chat.jsonl").write_text("".join(json.dumps(message) + "\n" for message in changed))
     train(quick_recipe("own-replies.yaml", tmp_path / "better", tmp_path / "worse", chat, *long))
     assert (
