@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "modeling_polar.analysis": ["Analysis", "Argument", "Frame", "Predicate", "Stream", "analyze"],
+    "modeling_polar.analysis.reporting": ["Report", "report"],
     "modeling_polar.runtime": ["ModelError", "load_model"],
     "modeling_polar.chats": ["ChatError", "ChatWarning", "Message", "read_chat"],
     "modeling_polar.models": [

@@ -3,7 +3,8 @@
 from .._lazy import without_init
 
 with without_init("modeling_polar.models"):
+    from .reporting import Report, report
     from .stream import Stream, analyze
     from .types import Analysis, Argument, Frame, Predicate
 
-__all__ = ["Analysis", "Argument", "Frame", "Predicate", "Stream", "analyze"]
+__all__ = ["Analysis", "Argument", "Frame", "Predicate", "Report", "Stream", "analyze", "report"]

@@ -1,6 +1,7 @@
 """Files, standard input, zip archives and folders, opened under the size limits."""
 
 import io
+import os
 import sys
 import zipfile
 import zlib
@@ -50,8 +51,14 @@ class Bundle:
 
 
 @contextmanager
-def open_chat(path: str, encoding: str | None, date_order: str | None) -> Iterator[Source | Bundle]:
-    """Open whatever `path` names; "-" is standard input."""
+def open_chat(
+    path: str | os.PathLike[str] | Source | Bundle, encoding: str | None, date_order: str | None
+) -> Iterator[Source | Bundle]:
+    """Open whatever `path` names; "-" is standard input. What is open already stays so."""
+    if isinstance(path, Source | Bundle):
+        yield path
+        return
+    path = os.fspath(path)
     name = "standard input" if path == "-" else _printable(path)
     try:
         with ExitStack() as stack:

@@ -23,7 +23,7 @@ _PAGE = re.compile(r"message_(\d{1,9})\.json|messages\.json|messages(\d{0,9})\.h
 
 
 def read_chat(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Source | Bundle,
     *,
     format: str | None = None,
     encoding: str | None = None,
@@ -36,7 +36,7 @@ def read_chat(
     """Read a chat from a file, a zip archive, a folder or, for "-", standard input.
 
     Args:
-        path: Where the chat is.
+        path: Where the chat is, or what `open_chat` has made of that.
         format: One of `FORMATS`; by default it is told from the content.
         encoding: The text encoding, for a file that is not UTF-8 and has no byte-order mark.
         date_order: "dmy", "mdy" or "ymd"; by default it is told from all of the file's dates.
@@ -55,7 +55,7 @@ def read_chat(
         if value is not None and value not in choices:
             raise ChatError(f"{flag} {quoted(value)} is unknown; choose from {', '.join(choices)}")
     selection = Selection.of(channel, since, until, last)
-    with open_chat(os.fspath(path), encoding, date_order) as chat:
+    with open_chat(path, encoding, date_order) as chat:
         if isinstance(chat, Source):
             messages = _read_source(chat, format)
         elif format in (None, "slack") and slack.is_export(chat):

@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from . import chat_commands, model_commands
+from . import chat_commands, model_commands, report_command
 from .output import report
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 for _command in (
+    report_command.report,
     chat_commands.analyze,
     chat_commands.read,
     chat_commands.stream,

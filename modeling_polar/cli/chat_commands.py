@@ -1,9 +1,8 @@
 """`polar read`, `polar analyze` and `polar stream`."""
 
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,10 +10,7 @@ from .. import views
 from ..chats import read_chat
 from . import options as shared
 from .output import check_outputs, interrupted, json_line, quiet_loading
-from .runs import analyses_of, analyze_many
-
-if TYPE_CHECKING:
-    from ..analysis import Analysis
+from .runs import analyses_of, analyze_many, write_outputs
 
 
 def read(
@@ -48,6 +44,12 @@ def analyze(
     json: Annotated[bool, Option("--json", help="Print one JSON object per message.")] = False,
     html: Annotated[Path | None, Option(help="Write a page to explore.", metavar="OUT")] = None,
     csv: Annotated[Path | None, Option(help="Write who did what as a table.", metavar="OUT")] = None,
+    messages_csv: Annotated[
+        Path | None, Option(help="Write a table with a row per message.", metavar="OUT")
+    ] = None,
+    threads: Annotated[
+        Path | None, Option(help="Write each thread as a line of JSON, with its transcript.", metavar="OUT")
+    ] = None,
     output_dir: Annotated[
         Path | None, Option(help="Write FILE.jsonl here for each chat, skipping those done.")
     ] = None,
@@ -70,14 +72,16 @@ def analyze(
     settings = _settings(only, bot, replies_model, roles_model, language, device, int8)
     if csv and only == "replies":
         raise ValueError("--csv lists roles, which --only replies leaves out")
+    if threads and only == "roles":
+        raise ValueError("--threads lists threads, which --only roles leaves out")
+    outputs = {"html": html, "csv": csv, "messages-csv": messages_csv, "threads": threads}
     if output_dir:
-        if html or csv:
-            raise ValueError("--html and --csv take one chat, and do not go with --output-dir")
+        if given := [f"--{kind}" for kind, path in outputs.items() if path]:
+            raise ValueError(f"{given[0]} takes one chat, and does not go with --output-dir")
         analyze_many(files, output_dir, reading, settings)
         return
     if len(files) > 1:
         raise ValueError("for several chats, name a folder for the results with --output-dir")
-    outputs = {"html": html, "csv": csv}
     check_outputs(outputs.values(), files)
 
     name = Path(files[0]).name
@@ -100,7 +104,7 @@ def analyze(
             for kind, path in outputs.items()
             if path and kept
         }
-        _write(kept, paths, f"{name} (unfinished)")
+        write_outputs(kept, paths, f"{name} (unfinished)", bot)
         places = " and ".join(map(str, paths.values())) or "standard output"
         raise interrupted(
             f"The first {done} of {len(messages)} messages are in {places}."
@@ -109,16 +113,7 @@ def analyze(
         ) from None
     if view:
         view.finish()
-    _write(kept, {kind: path for kind, path in outputs.items() if path}, "Chat" if name == "-" else name)
-
-
-def _write(analyses: Sequence["Analysis"], paths: dict[str, Path], title: str) -> None:
-    for kind, path in paths.items():
-        if kind == "html":
-            views.write_html(analyses, path, title=title)
-        else:
-            views.write_csv(analyses, path)
-        print(f"Wrote {path}", file=sys.stderr)
+    write_outputs(kept, outputs, "Chat" if name == "-" else name, bot)
 
 
 def stream(

@@ -4,31 +4,52 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
-from .. import __version__
+from .. import __version__, views
 from .._files import atomic_write, remove_drafts
 from ..chats import ChatError, Message, read_chat
 from .output import check_outputs, interrupted, json_line, progress, quiet_loading, report
 
 if TYPE_CHECKING:
-    from ..analysis import Analysis
+    from ..analysis import Analysis, Stream
 
 
-def analyses_of(messages: Sequence[Message], name: str, settings: dict[str, Any]) -> Iterator["Analysis"]:
+def analyses_of(
+    messages: Sequence[Message], name: str, settings: dict[str, Any], kind: "type[Stream] | None" = None
+) -> Iterator["Analysis"]:
     from ..analysis import Stream
 
     quiet_loading()
-    live = Stream(**settings)
+    live = (kind or Stream)(**settings)
     with progress(f"Analysing {name}") as advance:
         for analysis in live.extend(messages):
             yield analysis
             advance(1 / len(messages))
+
+
+def write_outputs(
+    analyses: Sequence["Analysis"], paths: Mapping[str, Path | None], title: str, bots: Sequence[str] | None
+) -> None:
+    """Write the file that each flag of `paths` names."""
+    from ..analysis.reporting import threads_of
+
+    for kind, path in paths.items():
+        if path is None:
+            continue
+        if kind == "html":
+            views.write_html(analyses, path, title=title, bots=bots or ())
+        elif kind == "threads":
+            with atomic_write(path) as file:
+                file.writelines(f"{json_line(thread)}\n" for thread in threads_of(analyses))
+        else:
+            (views.write_csv if kind == "csv" else views.write_messages_csv)(analyses, path)
+        print(f"Wrote {path}", file=sys.stderr)
 
 
 def analyze_many(files: list[str], folder: Path, reading: dict[str, Any], settings: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .._files import atomic_write as atomic_write
     from .page import write_html as write_html
     from .table import write_csv as write_csv
+    from .table import write_messages_csv as write_messages_csv
     from .terminal import TerminalView as TerminalView
 
 __all__, __getattr__ = lazy_names(
@@ -18,7 +19,7 @@ __all__, __getattr__ = lazy_names(
     {
         ".._files": ["atomic_write"],
         ".page": ["write_html"],
-        ".table": ["write_csv"],
+        ".table": ["write_csv", "write_messages_csv"],
         ".terminal": ["TerminalView"],
     },
 )

@@ -1,5 +1,6 @@
 """The parts of an analysis that every view reads alike."""
 
+import math
 import re
 from collections.abc import Mapping
 from string import ascii_uppercase
@@ -39,6 +40,11 @@ def is_system(analysis: Analysis) -> bool:
 def is_unsure(score: float | None) -> bool:
     """Whether a model gave this score with little confidence."""
     return score is not None and score < CONFIDENT
+
+
+def rounded_down(score: float | None) -> float | None:
+    """To a whole percent, so that an unsure score stays unsure. JSON has no NaN."""
+    return math.floor(score * 100 + 1e-9) / 100 if score is not None and math.isfinite(score) else None
 
 
 def day_and_time(analysis: Analysis) -> tuple[str, str]:

@@ -1,12 +1,14 @@
 """Frames as people read them: roles in plain words, participants by name, negation kept."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .fields import Analysis
 from .negation import NEGATION, negation_beside
 from .text import one_line
+
+TextOf = Callable[[str | None], str | None]
 
 # In reading order. Other roles follow these, under their own names.
 _LABELS = {
@@ -66,15 +68,10 @@ class Argument:
         """Whether a summary loses nothing without it, as with "well" or "which"."""
         return (self.role in _NOISE or self.role.startswith("R-")) and not NEGATION.search(self.text or "")
 
-    @property
-    def shapes_action(self) -> bool:
-        """Whether it is read with the predicate, as "can" and "not" are."""
-        return self.role in ("MOD", "NEG") and self.start is not None and not self.earlier
-
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """A predicate and its arguments, in reading order."""
+    """A predicate and its arguments, in reading order. An implied frame's predicate is `earlier`."""
 
     predicate: Argument
     arguments: tuple[Argument, ...]
@@ -87,21 +84,21 @@ class Frame:
     @property
     def action(self) -> str:
         """The predicate with its modals and negation, such as "can't deploy" or "不喜欢"."""
-        words = [self.predicate, *(argument for argument in self.arguments if argument.shapes_action)]
+        words = [self.predicate, *filter(self._shapes_action, self.arguments)]
         phrase, end = "", None
-        for word in sorted(words, key=lambda word: word.start or 0):
-            if word.start == end:
+        for word in sorted(words, key=lambda word: (word.earlier, word.start or 0)):
+            if (word.message, word.start) == end:
                 phrase += word.text or ""
             else:
                 phrase += " not" if word.text in ("n't", "n\u2019t", "nt") else f" {word.text}"
-            end = word.end
+            end = word.message, word.end
         return one_line(phrase)
 
     def summary(self) -> list[Argument]:
         """The arguments worth reading after `action`, each joined to its continuation."""
         kept: list[Argument] = []
         for argument in self.arguments:
-            if argument.shapes_action or argument.is_noise:
+            if self._shapes_action(argument) or argument.is_noise:
                 continue
             head = next((i for i, other in enumerate(kept) if _continues(argument, other)), None)
             if head is None:
@@ -110,17 +107,27 @@ class Frame:
                 kept[head] = replace(kept[head], text=f"{kept[head].value} … {argument.value}", speaker=None)
         return kept
 
+    def _shapes_action(self, argument: Argument) -> bool:
+        """Whether it is read with the predicate, as "can" and "not" are."""
+        near = not argument.earlier or argument.message == self.predicate.message
+        return argument.role in ("MOD", "NEG") and argument.start is not None and near
 
-def frames_of(analysis: Analysis) -> list[Frame]:
-    """The frames of one message; none where roles were not asked for."""
-    return [_frame(frame, analysis) for frame in analysis.get("frames") or ()]
+
+def frames_of(analysis: Analysis, earlier_text: TextOf = lambda id: None) -> list[Frame]:
+    """The frames of one message, and then its implied ones; none where roles were not asked for.
+
+    `earlier_text` gives the text of a message of the same channel, where an implied frame's negation lies.
+    """
+    frames = [*(analysis.get("frames") or ()), *(analysis.get("implied_frames") or ())]
+    return [_frame(frame, analysis, earlier_text) for frame in frames]
 
 
-def _frame(frame: Mapping[str, Any], analysis: Analysis) -> Frame:
+def _frame(frame: Mapping[str, Any], analysis: Analysis, earlier_text: TextOf) -> Frame:
     predicate = _argument({**frame["predicate"], "role": "V"}, analysis)
     arguments = [_argument(argument, analysis) for argument in frame.get("arguments") or ()]
     if not any(argument.role == "NEG" for argument in arguments):
-        arguments += _unlabelled_negation(analysis, predicate, arguments)
+        text = earlier_text(predicate.message) if predicate.earlier else analysis.get("text")
+        arguments += _unlabelled_negation(text or "", predicate, arguments)
     arguments.sort(key=lambda argument: _ORDER.get(argument.role, len(_ORDER)))
     return Frame(predicate, tuple(arguments))
 
@@ -140,19 +147,17 @@ def _argument(fields: Mapping[str, Any], analysis: Analysis) -> Argument:
     )
 
 
-def _unlabelled_negation(
-    analysis: Analysis, predicate: Argument, arguments: list[Argument]
-) -> list[Argument]:
+def _unlabelled_negation(text: str, predicate: Argument, arguments: list[Argument]) -> list[Argument]:
     """The negation beside the predicate, less any modal it starts with, unless an argument holds it."""
-    text = analysis.get("text") or ""
     span = negation_beside(text, predicate.start or 0, predicate.end or 0)
     if span is None:
         return []
     start, end = span
     for argument in arguments:
-        if not argument.earlier and (argument.start or 0) <= start < (argument.end or 0):
+        if argument.message == predicate.message and (argument.start or 0) <= start < (argument.end or 0):
             start = argument.end or 0
-    return [Argument("NEG", text[start:end], start, end, predicate.message)] if start < end else []
+    negation = Argument("NEG", text[start:end], start, end, predicate.message, predicate.earlier)
+    return [negation] if start < end else []
 
 
 def _continues(argument: Argument, head: Argument) -> bool:

@@ -13,11 +13,14 @@ from .page_data import page_data
 from .text import one_line
 
 # They share one scope, in this order.
-_SCRIPTS = ("common.js", "message.js", "log.js", "inspector.js", "graph.js", "app.js")
+_SCRIPTS = (
+    *("common.js", "search.js", "address.js", "message.js", "log.js", "inspector.js", "graph.js"),
+    *("overview.js", "panels.js", "navigation.js", "controls.js"),
+)
 
 
-def write_html(analyses: Iterable[Analysis], path: StrPath, *, title: str) -> None:
-    """Write the page for `analyses` to `path`, atomically."""
+def write_html(analyses: Iterable[Analysis], path: StrPath, *, title: str, bots: Iterable[str] = ()) -> None:
+    """Write the page for `analyses` to `path`, atomically. `bots` adds to those known by their names."""
     environment = Environment(autoescape=True, undefined=StrictUndefined, keep_trailing_newline=True)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     template = environment.from_string(_asset("page.html"))
@@ -26,7 +29,7 @@ def write_html(analyses: Iterable[Analysis], path: StrPath, *, title: str) -> No
         file.writelines(
             template.generate(
                 title=one_line(title),
-                data=page_data(analyses),
+                data=page_data(analyses, bots),
                 style=style,
                 script=script,
                 policy=_content_security_policy(style, script),

@@ -1,29 +1,71 @@
 """The data behind the page, ready to draw: links are list positions, and offsets are JavaScript's."""
 
-import math
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from .fields import CONFIDENT, Analysis, Key, bot_note, day_and_time, is_system, key, thread_key, thread_label
+from ..analysis.reporting.guesses import GUESSED
+from ..analysis.reporting.posts import Post, is_linked, is_spoken, posts_of
+from ..analysis.reporting.summary import is_guessed
+from .fields import (
+    CONFIDENT,
+    Analysis,
+    Key,
+    bot_note,
+    day_and_time,
+    is_system,
+    key,
+    rounded_down,
+    thread_key,
+    thread_label,
+)
 from .frames import Argument, Frame, frames_of
+from .notes import NO_ROLES, lacks_roles, resolved_note, unread_notes
+from .overview import Overview, helper_note
 from .text import clip, one_line, visible
 
 Json = dict[str, Any]
 
+# No message says that its speaker is a bot, so the page goes by names, and lets its reader hide anyone else.
+_BOT_NAME = re.compile(
+    r"(?<!tal)(?<!ab)(?<!ca)bot(?:\b|_)|^bot[\W_]"
+    r"|^(?:github|gitlab|bitbucket|jira|trello|jenkins|travis ?ci|circleci|sentry|pagerduty|datadog|zapier"
+    r"|ifttt|giphy|google (?:calendar|drive)|incoming-webhook|meta ai|mee6|dyno|ubottu|chanserv)\b",
+    re.IGNORECASE,
+)
 
-def page_data(analyses: Iterable[Analysis]) -> Json:
-    """Messages and threads as the page's script reads them. Empty fields are left out."""
-    chat = _Chat()
+
+def page_data(analyses: Iterable[Analysis], bots: Iterable[str] = ()) -> Json:
+    """Messages, threads and overviews as the page's script reads them. Empty fields are left out."""
+    analyses, chat = list(analyses), _Chat()
     for analysis in analyses:
         chat.add(analysis)
-    return {"confident": CONFIDENT, "messages": chat.messages, "threads": chat.threads}
+    posts = posts_of(analyses) if all(map(is_linked, filter(is_spoken, analyses))) else []
+    channels: dict[str, list[Post]] = defaultdict(list, {"": list(posts)} if posts else {})
+    for post in posts:
+        if channel := one_line(post.channel or ""):
+            channels[channel].append(post)
+    named = {one_line(name).casefold() for name in bots}
+    speakers = dict.fromkeys(message["speaker"] for message in chat.messages if "speaker" in message)
+    foreign = sum(map(lacks_roles, analyses))
+    return {
+        "confident": CONFIDENT,
+        "messages": chat.messages,
+        "threads": chat.threads,
+        "overviews": [(name, chat.overview(Overview(own))) for name, own in channels.items()],
+        "bots": [name for name in speakers if name.casefold() in named or _BOT_NAME.search(name)],
+        "actsNote": GUESSED if is_guessed(posts) else None,
+        "rolesNote": f"{NO_ROLES}: {foreign:,} of the messages." if foreign else None,
+    }
 
 
 class _Chat:
     def __init__(self) -> None:
         self.messages: list[Json] = []
         self.threads: list[Json] = []
+        self._texts: dict[Key, str] = {}
         self._offsets: list[Sequence[int]] = []
         self._positions: dict[Key, int] = {}
         self._thread_numbers: dict[Key, int] = {}
@@ -34,8 +76,11 @@ class _Chat:
         parent = self._positions.get(key(analysis, analysis.get("reply_to")))
         replies = analysis.get("reply_to") is not None
         self._positions[key(analysis, analysis.get("id"))] = len(self.messages)
+        self._texts[key(analysis, analysis.get("id"))] = analysis.get("text") or ""
         self._offsets.append(offsets)
+        frames = frames_of(analysis, lambda id: self._texts.get(key(analysis, id), ""))
         message = _compact(
+            id=one_line(analysis.get("id") or ""),
             system=is_system(analysis),
             channel=one_line(analysis.get("channel") or ""),
             speaker=one_line(analysis.get("speaker") or ""),
@@ -46,15 +91,43 @@ class _Chat:
             thread=self._thread(analysis),
             replies=replies,
             parent=parent if replies else None,
-            replyScore=_score(analysis.get("reply_score")),
+            replyScore=rounded_down(analysis.get("reply_score")),
             platformReply=analysis.get("reply_source") == "platform",
             addressee=one_line(analysis.get("addressee") or ""),
-            addresseeScore=_score(analysis.get("addressee_score")),
+            addresseeScore=rounded_down(analysis.get("addressee_score")),
             bot=one_line(bot_note(analysis)),
-            leftOut=[one_line(part) for part in analysis.get("left_out") or ()],
-            frames=[self._frame(frame, analysis) for frame in frames_of(analysis)],
+            resolved=resolved_note(analysis),
+            unread=unread_notes(analysis),
+            frames=[self._frame(frame, analysis) for frame in frames],
         )
         self.messages.append(message)
+
+    def overview(self, overview: Overview) -> Json:
+        def position(post: Post, id: str | None = None) -> int | None:
+            return self._positions.get((post.channel, id or post.analysis.get("id")))
+
+        return {
+            "questions": [
+                _compact(message=position(post), score=rounded_down(score), repeats=repeats or None)
+                for post, score, repeats in overview.questions
+            ],
+            "commitments": [
+                _compact(
+                    message=position(post),
+                    score=rounded_down(item["score"]),
+                    to=one_line(item["to"] or ""),
+                    text=None if item["text"] == post.text else clip(one_line(item["text"]), 300),
+                    when=one_line(item["when"] or ""),
+                    done=position(post, item["done"]) if item["done"] else None,
+                )
+                for post, item in overview.commitments
+            ],
+            "answers": overview.answers_note,
+            "helpers": [
+                {"speaker": one_line(person["speaker"]), "note": helper_note(person)}
+                for person in overview.helpers
+            ],
+        }
 
     def _thread(self, analysis: Analysis) -> int | None:
         identity = thread_key(analysis)
@@ -63,14 +136,17 @@ class _Chat:
         if identity not in self._thread_numbers:
             self._thread_numbers[identity] = len(self.threads)
             title = clip(one_line(analysis.get("text") or ""), 80)
-            self.threads.append({"label": thread_label(len(self.threads)), "title": title})
+            channel, name = (one_line(part or "") for part in identity)
+            label = thread_label(len(self.threads))
+            self.threads.append(_compact(label=label, title=title, channel=channel, id=name))
         return self._thread_numbers[identity]
 
     def _frame(self, frame: Frame, analysis: Analysis) -> Json:
         return _compact(
             action=frame.action,
+            implied=frame.predicate.earlier,
             span=self._span(frame.predicate, analysis),
-            score=_score(frame.predicate.score),
+            score=rounded_down(frame.predicate.score),
             parts=[self._argument(argument, analysis) for argument in frame.arguments],
         )
 
@@ -83,7 +159,7 @@ class _Chat:
             omitted=argument.text is None,
             earlier=argument.earlier,
             span=self._span(argument, analysis),
-            score=_score(argument.score),
+            score=rounded_down(argument.score),
         )
 
     def _span(self, argument: Argument, analysis: Analysis) -> tuple[int, int, int] | None:
@@ -108,11 +184,6 @@ def _displayed(text: str) -> tuple[str, Sequence[int]]:
 
 def _utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
-
-
-def _score(score: float | None) -> float | None:
-    """Rounded down, so that an unsure score stays unsure. JSON has no NaN."""
-    return math.floor(score * 100 + 1e-9) / 100 if score is not None and math.isfinite(score) else None
 
 
 def _compact(**fields: object) -> Json:

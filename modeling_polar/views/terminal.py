@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rich.console import Console
-from rich.segment import Segment, Segments
 from rich.text import Text
 
 from .fields import Analysis, Key, bot_note, day_and_time, is_system, is_unsure, key, thread_key, thread_label
 from .frames import Argument, Frame, frames_of
+from .notes import resolved_note, unread_notes
+from .printing import print_lines, short_name
 from .shorten import shorten
 from .text import clip, counted, one_line, visible
 
 _T = TypeVar("_T")
 
 _COLOURS = ("cyan", "magenta", "green", "blue", "red", "bright_cyan", "bright_magenta", "bright_green")
-_ASCII = str.maketrans("●│→↳↑▸·…─“”", '*|>>^-;~-""')
 _REMEMBERED = 2_000  # messages, and threads
 _IN_SIGHT = 6  # messages
 _MAX_LINES = 12
-_NAME_WIDTH = 24
 _PHRASE_WIDTH = 36
+_QUOTE_LENGTH = 600  # No later message borrows from a longer one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class TerminalView:
         """Print one message with its thread, its addressee and its frames."""
         lines = self._heading(analysis)
         lines += self._event(analysis) if is_system(analysis) else self._message(analysis)
-        self._print(lines)
+        print_lines(self.console, lines)
 
     def finish(self) -> None:
         """Print a one-line summary, which also explains the marks that were used."""
@@ -62,7 +62,7 @@ class TerminalView:
             parts.append(f"{counts['earlier']:,} reaching back (↑)")
         if counts["unsure"]:
             parts.append(f"{counts['unsure']:,} unsure (?)")
-        self._print([Text(" · ".join(parts) or "No messages", "bold")])
+        print_lines(self.console, [Text(" · ".join(parts) or "No messages", "bold")])
 
     def _heading(self, analysis: Analysis) -> list[Text]:
         """A rule, where the channel or the day changes."""
@@ -90,13 +90,18 @@ class TerminalView:
             lines[_MAX_LINES:] = [indented + Text(f"… {len(lines) - _MAX_LINES:,} more lines", "dim")]
         for note in self._notes(analysis, thread):
             lines += self._wrap(note, indented, indented + "  ")
-        for frame in frames_of(analysis):
+        for frame in frames_of(analysis, lambda id: self._text_of(key(analysis, id))):
             lines += self._frame(frame, analysis, indented)
 
         thread.latest = key(analysis, analysis.get("id"))
-        quote = shorten(clip(one_line(analysis.get("text") or ""), 200), _PHRASE_WIDTH)
-        _remember(self._quotes, thread.latest, _Quote(_name(analysis.get("speaker")), quote, self._position))
+        text = (analysis.get("text") or "")[:_QUOTE_LENGTH]
+        _remember(
+            self._quotes, thread.latest, _Quote(short_name(analysis.get("speaker")), text, self._position)
+        )
         return lines
+
+    def _text_of(self, identity: Key) -> str:
+        return self._quotes[identity].text if identity in self._quotes else ""
 
     @property
     def _position(self) -> int:
@@ -118,16 +123,18 @@ class TerminalView:
         line = Text()
         if time := day_and_time(analysis)[1]:
             line.append(f"{time} ", "dim")
-        line.append(_name(analysis.get("speaker")), f"bold {thread.colour}")
+        line.append(short_name(analysis.get("speaker")), f"bold {thread.colour}")
         if addressee := analysis.get("addressee"):
-            line.append(f" → {_name(addressee)}", thread.colour)
+            line.append(f" → {short_name(addressee)}", thread.colour)
             line.append(self._doubt(analysis.get("addressee_score")))
         if analysis.get("reply_to") is None and is_unsure(analysis.get("reply_score")):
             line.append(Text.assemble(" (new thread", self._doubt(analysis["reply_score"]), ")", style="dim"))
         return line.append(": ")
 
     def _notes(self, analysis: Analysis, thread: _Thread) -> list[Text]:
-        notes = [Text(f"! not read: {one_line(part)}", "yellow") for part in analysis.get("left_out") or ()]
+        notes = [Text(f"! {note[0].lower()}{note[1:]}", "yellow") for note in unread_notes(analysis)]
+        if note := resolved_note(analysis):
+            notes.insert(0, Text(f"= {note}", "dim"))
         if note := bot_note(analysis):
             notes.insert(0, Text(f"@ {one_line(note)}", "bold"))
         if analysis.get("reply_to") is None:
@@ -138,20 +145,22 @@ class TerminalView:
         if quote is None:
             return [Text.assemble("↳ answers", doubt, " an earlier message", style="dim"), *notes]
         if doubt or parent != thread.latest or self._position - quote.position > _IN_SIGHT:
-            return [
-                Text.assemble("↳ answers", doubt, f" {quote.speaker}: “{quote.text}”", style="dim"),
-                *notes,
-            ]
+            words = shorten(clip(one_line(quote.text), 200), _PHRASE_WIDTH)
+            return [Text.assemble("↳ answers", doubt, f" {quote.speaker}: “{words}”", style="dim"), *notes]
         return notes
 
     def _frame(self, frame: Frame, analysis: Analysis, gutter: Text) -> list[Text]:
         """The action and its arguments, breaking lines between arguments where it can."""
         arguments = frame.summary()
         self._counts["action"] += 1
-        self._counts["earlier"] += any(argument.earlier for argument in arguments)
+        self._counts["earlier"] += any(part.earlier for part in (frame.predicate, *arguments))
         rows = [Text.assemble(("▸ ", "dim"), (frame.action, "bold"), self._doubt(frame.predicate.score))]
+        if frame.predicate.earlier:
+            rows[0].append(self._origin(frame.predicate, analysis))
         for position, argument in enumerate(arguments):
-            piece = self._argument(argument, analysis)
+            piece = self._argument(argument)
+            if argument.earlier and argument.message != frame.predicate.message:
+                piece.append(self._origin(argument, analysis))
             joined = rows[-1] + Text(" · " if position else "  ", "dim") + piece
             if gutter.cell_len + joined.cell_len <= self.console.width:
                 rows[-1] = joined
@@ -159,17 +168,17 @@ class TerminalView:
                 rows.append(Text("    ") + piece)
         return [line for row in rows for line in self._wrap(row, gutter, gutter + "    ")]
 
-    def _argument(self, argument: Argument, analysis: Analysis) -> Text:
+    def _argument(self, argument: Argument) -> Text:
         value = shorten(argument.value, _PHRASE_WIDTH)
         piece = Text.assemble((f"{argument.label}: ", "dim"))
         piece.append(
             f"({value})" if argument.text is None else value, "underline" if argument.earlier else ""
         )
-        piece.append(self._doubt(argument.score))
-        if argument.earlier:
-            quote = self._quotes.get(key(analysis, argument.message))
-            piece.append(f" ↑ from {quote.speaker if quote else 'earlier'}", "bold yellow")
-        return piece
+        return piece.append(self._doubt(argument.score))
+
+    def _origin(self, part: Argument, analysis: Analysis) -> Text:
+        quote = self._quotes.get(key(analysis, part.message))
+        return Text(f" ↑ from {quote.speaker if quote else 'earlier'}", "bold yellow")
 
     def _doubt(self, score: float | None) -> Text:
         """The mark for a low score, which the summary counts."""
@@ -183,24 +192,6 @@ class TerminalView:
         fits = text.cell_len <= width and "\n" not in text.plain
         lines = [text] if fits else text.wrap(self.console, width, overflow="fold")
         return [Text.assemble(rest if number else first, line) for number, line in enumerate(lines)]
-
-    def _print(self, lines: list[Text]) -> None:
-        for line in lines:
-            line.rstrip()
-        segments = (segment for line in lines for segment in line.render(self.console, end="\n"))
-        self.console.print(Segments(Segment(self._encodable(s.text), s.style) for s in segments), crop=False)
-
-    def _encodable(self, text: str) -> str:
-        encoding = self.console.encoding
-        if encoding.startswith("utf"):
-            return text
-        return text.translate(_ASCII).encode(encoding, "backslashreplace").decode(encoding)
-
-
-def _name(speaker: str | None) -> str:
-    """The name, cut in the middle if long: its end may be what tells two people apart."""
-    name = one_line(speaker or "") or "unknown"
-    return name if len(name) <= _NAME_WIDTH else f"{name[: _NAME_WIDTH - 9]}…{name[-8:]}"
 
 
 def _remember(recent: OrderedDict[Key, _T], identity: Key, value: _T) -> None:

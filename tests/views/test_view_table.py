@@ -3,9 +3,9 @@ import re
 from pathlib import Path
 
 import pytest
-from view_samples import Json, framed, said, team_chat
+from view_samples import Json, acted, club_chat, framed, said, team_chat
 
-from modeling_polar.views import write_csv
+from modeling_polar.views import write_csv, write_messages_csv
 
 
 def rows_of(analyses: list[Json], path: Path) -> list[dict[str, str]]:
@@ -52,3 +52,26 @@ def test_long_ids_and_long_texts_survive_a_spreadsheet(tmp_path: Path) -> None:
     [row] = rows_of([message], tmp_path / "out.csv")
     assert row["message"] == "'1234567890123456789"
     assert len(row["text"].encode("utf-16-le")) // 2 <= 32_767
+
+
+def test_a_row_per_message_and_a_row_for_an_implied_action(tmp_path: Path) -> None:
+    def read() -> list[dict[str, str]]:
+        with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    chat = [*club_chat(), acted(8, "=cmd()", "social", "+1", reply_score=0.0)]
+    write_messages_csv(chat, tmp_path / "out.csv")
+    rows = read()
+    assert [row["id"] for row in rows] == [message["id"] for message in chat]
+    assert [rows[2][name] for name in ("act", "act_score", "reply_to", "for_bot")] == [
+        "offer",
+        "0.9",
+        "1",
+        "",
+    ]
+    assert [rows[8][name] for name in ("speaker", "text", "reply_score")] == ["'=cmd()", "'+1", "0.0"]
+    write_csv(chat, tmp_path / "out.csv")
+    assert [(row["who"], row["action"], row["implied_from"], row["resolved_text"]) for row in read()] == [
+        ("", "return", "", ""),
+        ("cy", "return", "1", "Will do [return the drill]"),
+    ]

@@ -112,4 +112,4 @@ def test_memory_is_bounded(monkeypatch: pytest.MonkeyPatch) -> None:
     for analysis in long_chat(400):
         view.show(analysis)
         sizes.append(len(pickle.dumps({**vars(view), "console": None})))
-    assert sizes[-1] < 1.1 * sizes[100]
+    assert sizes[-1] < 1.1 * sizes[119]  # the texts are equally long every 7 messages

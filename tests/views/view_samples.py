@@ -82,3 +82,25 @@ def long_chat(length: int) -> list[Json]:
         message = said(number, f"user{number * 7 % 60}", text, parent)
         chat.append(framed(message, "moved", ARG0="I", ARG1=span(parent or message, "ticket")))
     return chat
+
+
+def acted(id: int, speaker: str, act: str, text: str, parent: Json | None = None, **fields: Any) -> Json:
+    return said(id, speaker, text, parent, **{"act": act, "act_score": 0.9, **fields})
+
+
+def club_chat() -> list[Json]:
+    """An open question with a reminder, an answered one, a kept promise and one that is not, and a bot."""
+    key = acted(0, "Zoë", "question", "who\u2019s got the café key")
+    drill = acted(1, "bo", "request", "Please return the drill by Friday")
+    framed(drill, "return", ARG1="the drill", TMP="by Friday")
+    will = acted(2, "cy", "offer", "Will do", drill, resolved_text="Will do [return the drill]")
+    arguments = [{"role": "ARG0", **omitted("cy")}, *drill["frames"][0]["arguments"]]
+    will["implied_frames"] = [{"predicate": span(drill, "return"), "arguments": arguments}]
+    same = acted(3, "bo", "statement", "same here", key)
+    build = acted(
+        4, "github", "statement", "1 new commit (https://example.org/a_(b)?c=1). javascript:alert(1)"
+    )
+    again = acted(5, "Zoë", "question", "anyone?", key)
+    cake = acted(6, "Zoë", "offer", "I'll bake a cake", act_score=0.55)
+    done = acted(7, "Zoë", "statement", "it's in the fridge", cake, timestamp="2031-03-04T12:00:00")
+    return [key, drill, will, same, build, again, cake, done]

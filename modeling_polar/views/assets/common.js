@@ -5,21 +5,31 @@ const byId = (id) => document.getElementById(id);
 const chat = JSON.parse(byId("data").textContent);
 const messages = chat.messages.map((message, index) => ({
   text: "",
-  leftOut: [],
+  unread: [],
   ...message,
   index,
-  frames: (message.frames ?? []).map((frame) => ({ parts: [], ...frame, message: index })),
+  frames: (message.frames ?? [])
+    .map((frame) => ({ parts: [], ...frame, message: index }))
+    .sort((a, b) => placeOf(a) - placeOf(b)),
 }));
+const overviews = new Map(chat.overviews);
+
+/** Orders a message's frames as they are read: those that it implies stand under its text. */
+function placeOf({ implied, span }) {
+  return implied || !span ? Number.MAX_SAFE_INTEGER : span[1];
+}
 
 const NO_FILTERS = { channel: null, thread: null, person: null, query: "" };
-const state = { ...NO_FILTERS, pattern: null, cursor: null, frame: null };
+// `hidden` names the speakers who are left out, and `guests` the messages listed in spite of the filters.
+const state = { ...NO_FILTERS, hidden: [], guests: [], cursor: null, frame: null };
 
 const HUES = [255, 350, 155, 55, 305, 205, 25, 115];
 const threadHue = (thread) => HUES[thread % HUES.length];
 const isUnsure = (score) => score !== undefined && score < chat.confident;
-const reachesBack = (frame) => frame.parts.some((part) => part.earlier);
+const reachesBack = (frame) => frame.implied || frame.parts.some((part) => part.earlier);
 const percent = (score) => `${Math.round(score * 100)}%`;
-const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+const figure = (n) => n.toLocaleString("en");
+const counted = (n, one, many = `${one}s`) => `${figure(n)} ${n === 1 ? one : many}`;
 const classes = (...names) => names.filter(Boolean).join(" ");
 const clip = (text, limit) => ([...text].length > limit ? `${[...text].slice(0, limit - 1).join("")}…` : text);
 
@@ -49,6 +59,8 @@ function tally(values) {
 function roleHue({ label }) {
   return { who: 255, what: 155, other: 305, when: 55, where: 205, why: 350, negation: 25 }[label] ?? 115;
 }
+
+const badge = (thread) => html("span", { class: "badge", hue: threadHue(thread) }, chat.threads[thread].label);
 
 function doubt(score, subject = "") {
   return isUnsure(score) && html("span", { class: "doubt" }, `${subject} unsure ${percent(score)}`.trim());

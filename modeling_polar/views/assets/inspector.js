@@ -11,7 +11,7 @@ function sourceNode(part, frame) {
   const distance = counted(frame.message - index, "message");
   return html(
     "button",
-    { class: "source", onclick: () => goTo(index) },
+    { class: "source", onclick: () => follow(index) },
     html("b", {}, "↑ ", html("bdi", {}, speaker), `, ${distance} earlier`),
     (before.length > QUOTE_CONTEXT ? "…" : "") + before.slice(-QUOTE_CONTEXT).join(""),
     html("mark", {}, clip(text.slice(start, end), 120)),
@@ -45,13 +45,14 @@ function drawInspector() {
     const hint = messages.some((message) => message.frames.length)
       ? "Choose an underlined word to light up who did what. One marked ↑ has a part in an earlier turn."
       : "This chat has no roles to show.";
-    panel.replaceChildren(heading, html("p", { class: "hint" }, hint));
+    const notes = [hint, chat.rolesNote].filter(Boolean);
+    panel.replaceChildren(heading, ...notes.map((note) => html("p", { class: "hint" }, note)));
     return;
   }
   panel.replaceChildren(
     heading,
     html("button", { class: "close", "aria-label": "Close", onclick: () => selectFrame(null) }, "×"),
     html("p", { class: "action" }, html("bdi", {}, frame.action), doubt(frame.score)),
-    html("dl", {}, frame.parts.flatMap((part) => partNodes(part, frame))),
+    html("dl", {}, partsOf(frame).flatMap((part) => partNodes(part, frame))),
   );
 }

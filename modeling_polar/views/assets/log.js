@@ -37,6 +37,30 @@ class Log {
     this.#drawArcs();
   }
 
+  /** Where the reader is: a message in sight and its distance from the top, or else the scroll offset. */
+  place() {
+    const view = byId("log").getBoundingClientRect();
+    const inOverview = byId("overview").getBoundingClientRect().bottom > view.top;
+    const index = this.isInSight(state.cursor) ? state.cursor : inOverview ? null : this.firstInSight()?.index;
+    const row = this.#row(index);
+    if (!row) return { index: null, offset: Math.round(byId("log").scrollTop) };
+    return { index, offset: Math.round(row.getBoundingClientRect().top - view.top) };
+  }
+
+  /** Goes back to a place. If its message is not listed, the next one that is stands in for it. */
+  restore({ index, offset }) {
+    const view = byId("log");
+    const nearest = index === null ? null : (this.shown.find((message) => message.index >= index) ?? this.shown.at(-1));
+    if (!nearest) return view.scrollTo(0, offset);
+    const { top } = this.reveal(nearest.index).getBoundingClientRect();
+    view.scrollTop += top - view.getBoundingClientRect().top - offset;
+  }
+
+  isInSight(index) {
+    const [box, view] = [this.#row(index)?.getBoundingClientRect(), byId("log").getBoundingClientRect()];
+    return box !== undefined && box.bottom > view.top && box.top < view.bottom;
+  }
+
   positionOf(index) {
     return this.#positions.get(index);
   }
@@ -63,7 +87,10 @@ class Log {
   /** The first message whose row is in sight. */
   firstInSight() {
     const { top } = byId("log").getBoundingClientRect();
-    const row = this.#rows().find((candidate) => candidate.getBoundingClientRect().top >= top);
+    // After a long scroll, the rows there may not be drawn yet.
+    const number = this.#blocks.findIndex((block) => block.getBoundingClientRect().bottom > top + DOT_OFFSET);
+    if (number >= 0) this.#fill(number);
+    const row = this.#rows().find((candidate) => candidate.getBoundingClientRect().bottom > top + DOT_OFFSET);
     return messages[row?.dataset.index] ?? this.shown[0];
   }
 
@@ -138,7 +165,7 @@ class Log {
     byId("arcs").replaceChildren(...shapes, ...this.#ties());
   }
 
-  /** Curves from the lit predicate to its arguments in earlier turns. */
+  /** Curves from the lit action to its words in earlier turns. */
   #ties() {
     const sheet = byId("sheet").getBoundingClientRect();
     const from = byId("blocks").querySelector(".predicate.lit")?.getClientRects()[0];

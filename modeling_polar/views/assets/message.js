@@ -1,18 +1,38 @@
-// One message: its byline, and its text cut into predicates, lit arguments and search hits.
+// One message: its byline, and its text cut into links, predicates, lit arguments and search hits.
+
+// An address ends at a space, at a spelled-out control character, or at CJK punctuation.
+const ADDRESS = /\bhttps?:\/\/[^\s<>"`\\|“”\u3000-\u303f\uff00-\uffef]+/gi;
+
+/** The web addresses in `text`, each without the punctuation of the sentence around it. */
+function linksIn(text) {
+  return [...text.matchAll(ADDRESS)].flatMap(({ 0: found, index: start }) => {
+    let [length, depth] = [0, 0];
+    for (; length < found.length; length++) {
+      depth += "([{".includes(found[length]) - ")]}".includes(found[length]);
+      if (depth < 0) break; // a bracket that was opened before the address
+    }
+    while (".,;:!?'’*…".includes(found[length - 1])) length -= 1;
+    const link = found.slice(0, length);
+    return URL.canParse(link) ? [{ start, end: start + length, link }] : [];
+  });
+}
 
 /** The stretches of `message` to mark up. They may overlap. */
 function marksIn(message) {
-  const marks = [];
+  const marks = [...linksIn(message.text), ...hitsIn(message.text)];
   for (const frame of message.frames) {
-    if (frame.span) marks.push({ start: frame.span[1], end: frame.span[2], frame });
+    if (frame.span && !frame.implied) marks.push({ start: frame.span[1], end: frame.span[2], frame });
   }
-  for (const part of state.frame?.parts ?? []) {
+  for (const part of state.frame ? partsOf(state.frame) : []) {
     if (part.span?.[0] === message.index) marks.push({ start: part.span[1], end: part.span[2], part });
   }
-  for (const hit of state.pattern ? message.text.matchAll(state.pattern) : []) {
-    marks.push({ start: hit.index, end: hit.index + hit[0].length, hit: true });
-  }
   return marks;
+}
+
+/** A frame's arguments, and before them its verb if that stands in an earlier message. */
+function partsOf(frame) {
+  const verb = { label: "action", role: "V", value: frame.action, span: frame.span, earlier: true };
+  return frame.implied ? [verb, ...frame.parts] : frame.parts;
 }
 
 function predicateNode(frame, content) {
@@ -31,29 +51,44 @@ function argumentNode(part) {
   return html("mark", { class: name, hue: roleHue(part), "data-label": part.label });
 }
 
+function markNode({ part, link, frame }) {
+  if (part) return argumentNode(part);
+  if (link) return html("a", { href: link, target: "_blank", rel: "noopener noreferrer" });
+  return frame ? predicateNode(frame) : html("mark", { class: "hit" });
+}
+
 function textNode(message) {
   const marks = marksIn(message);
   const edges = new Set([0, message.text.length, ...marks.flatMap(({ start, end }) => [start, end])]);
   const cuts = [...edges].sort((a, b) => a - b);
   const text = html("p", { class: "text", dir: "auto", lang: message.language });
-  let openPart;
-  let parent = text;
+  // From the outside in. Each wrapper stays open for as long as its mark goes on, so a hit splits no word.
+  const open = [];
   for (let i = 1; i < cuts.length; i++) {
     const covering = marks.filter(({ start, end }) => start < cuts[i] && cuts[i] <= end);
-    const find = (kind) => covering.find((mark) => mark[kind])?.[kind];
-    if (find("part") !== openPart) {
-      openPart = find("part");
-      parent = openPart ? text.appendChild(argumentNode(openPart)) : text;
-    }
-    let piece = message.text.slice(cuts[i - 1], cuts[i]);
-    if (find("hit")) piece = html("mark", { class: "hit" }, piece);
-    parent.append(find("frame") ? predicateNode(find("frame"), piece) : piece);
+    const find = (kind) => covering.find((mark) => mark[kind]);
+    const wanted = [find("part"), find("link") ?? find("frame"), find("hit")].filter(Boolean);
+    while (open.some(({ mark }, depth) => mark !== wanted[depth])) open.pop();
+    const inner = () => open.at(-1)?.node ?? text;
+    for (const mark of wanted.slice(open.length)) open.push({ mark, node: inner().appendChild(markNode(mark)) });
+    inner().append(message.text.slice(cuts[i - 1], cuts[i]));
   }
   return text;
 }
 
-function filterButton(name, value, className, ...content) {
-  const onclick = () => toggleFilter(name, value);
+/** What the message takes over from earlier ones: its text spelled out, and the actions that it implies. */
+function borrowedNode({ resolved, frames }) {
+  const implied = frames.filter((frame) => frame.implied).map((frame) => predicateNode(frame, frame.action));
+  if (!resolved && !implied.length) return null;
+  return html("p", { class: "borrowed" }, resolved && html("bdi", {}, `= ${resolved}`), implied);
+}
+
+function nameNode(name) {
+  return html("bdi", {}, hitsIn(name).length ? html("mark", { class: "hit" }, name) : name);
+}
+
+function filterButton(message, name, value, className, ...content) {
+  const onclick = () => filterAt(message.index, name, value);
   return html("button", { class: className, tabindex: -1, title: `Only this ${name}`, onclick }, ...content);
 }
 
@@ -65,7 +100,7 @@ function replyNote(message) {
   if (message.index - parent.index <= 6 && !isUnsure(message.replyScore)) return null;
   const quote = `↳ ${parent.speaker ?? ""}: ${clip(parent.text, 40)}`;
   return [
-    html("button", { class: "reply", tabindex: -1, onclick: () => goTo(parent.index) }, quote),
+    html("button", { class: "reply", tabindex: -1, onclick: () => follow(parent.index) }, quote),
     doubt(message.replyScore),
   ];
 }
@@ -75,14 +110,24 @@ function bylineNode(message) {
   return html(
     "div",
     { class: "byline" },
-    thread !== undefined && filterButton("thread", thread, "badge", chat.threads[thread].label),
-    speaker && filterButton("person", speaker, "speaker", html("bdi", {}, speaker)),
-    addressee && filterButton("person", addressee, "addressee", "→ ", html("bdi", {}, addressee)),
+    thread !== undefined && filterButton(message, "thread", thread, "badge", chat.threads[thread].label),
+    speaker && filterButton(message, "person", speaker, "speaker", nameNode(speaker)),
+    addressee && filterButton(message, "person", addressee, "addressee", "→ ", nameNode(addressee)),
     addressee && doubt(message.addresseeScore),
     replyNote(message),
     message.bot && html("span", { class: "bot" }, message.bot),
-    html("time", {}, message.time),
+    TAGS.has(message.index) && html("span", { class: "tag" }, TAGS.get(message.index)),
+    state.guests.includes(message.index) && html("span", { class: "doubt guest" }, "outside the filters"),
+    timeNode(message),
   );
+}
+
+/** The time, as a link that can be copied. A click on it only chooses the message. */
+function timeNode({ index, time }) {
+  const href = fragmentOf({ cursor: index });
+  const onclick = (event) => event.ctrlKey || event.metaKey || event.preventDefault();
+  const attributes = { class: "when", href, tabindex: -1, title: "Link to this message", onclick };
+  return html("a", attributes, time ? html("time", {}, time) : "#");
 }
 
 function messageNode(message) {
@@ -94,13 +139,14 @@ function messageNode(message) {
     "data-index": message.index,
     "aria-current": message.index === state.cursor,
   };
-  if (message.system) return html("article", attributes, textNode(message), html("time", {}, message.time));
+  if (message.system) return html("article", attributes, textNode(message), timeNode(message));
   return html(
     "article",
     attributes,
     bylineNode(message),
     message.text ? textNode(message) : html("p", { class: "hint" }, "no text"),
-    message.leftOut.map((part) => html("p", { class: "left-out" }, `Not read: ${part}`)),
+    borrowedNode(message),
+    message.unread.map((note) => html("p", { class: "left-out" }, note)),
   );
 }
 
