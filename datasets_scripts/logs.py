@@ -1,4 +1,4 @@
-"""The rows of the chat corpora: a log each, with whichever of parents, threads, addressees and acts it has."""
+"""The rows of the chat corpora: a log each, with any parents, threads, addressees and acts that it has."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime

@@ -24,7 +24,7 @@ _DISTINCTIVE_WORDS = 6
 class MolweniLogs(LogBuilder):
     """A dialogue a row. An answer's parents are its questions.
 
-    The training split is read from a `data_dir` only, less the dialogues that share a sentence with the others.
+    The training split is read from a `data_dir` only, less any dialogue with a held-out sentence.
     """
 
     LICENSE = "Apache-2.0"

@@ -16,7 +16,7 @@ _MARKUP = re.compile(r"<blockquote>.*?</blockquote>|<[^>]+>", re.DOTALL)
 
 
 class Zulip(LogBuilder):
-    """A stream a row, without quotations. Its last 600 messages are for testing, and 600 more for validation."""
+    """A stream a row, without quotations. It ends with 600 messages for validation and 600 for testing."""
 
     LICENSE = "Apache-2.0 WITH LLVM-exception"
     SOURCE = Source("bytecodealliance/zulip-archive", "46f96761bfa21b36ade80ab72e8ff8f7d82a2222")

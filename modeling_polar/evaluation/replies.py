@@ -1,4 +1,4 @@
-"""`polar evaluate replies`: links, threads, addressees, acts and bots, as far as the data has labels for them."""
+"""`polar evaluate replies`: links, threads, addressees, acts and bots, where the data has their labels."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -25,9 +25,9 @@ _PART = 256
 
 
 class Judged(NamedTuple):
-    """A message with its labels, the model's fields and addressee odds, and what the simple rules make of it."""
+    """A message with its labels, the model's fields and addressee odds, and the simple rules' guess."""
 
-    index: int
+    line: int
     gold: LogMessage
     link: dict[str, Any]
     audience: Audience
@@ -50,7 +50,7 @@ def evaluate_replies(
         if progress:
             progress(1 / len(rows))
     predictions = [
-        {"log": row["id"], "id": str(one.index), **one.link}
+        {"log": row["id"], "id": str(one.line), **one.link}
         for row, log in zip(rows, logs, strict=True)
         for one in log
         if has_label(one.gold)
@@ -93,18 +93,18 @@ def _percent(hits: Sequence[bool]) -> float:
 
 
 def _parent(one: Judged) -> int:
-    return int(one.link["reply_to"] or one.index)
+    return int(one.link["reply_to"] or one.line)
 
 
 def _links(rows: Sequence[LogRow], logs: Logs) -> Measured:
     if not (linked := [one for log in logs for one in log if one.gold["parents"]]):
         return {}, {}
-    found = [[*range(log[0].index if log else 0), *map(_parent, log)] for log in logs]
+    found = [[*range(log[0].line if log else 0), *map(_parent, log)] for log in logs]
     right = [_parent(one) in one.gold["parents"] for one in linked]
     scores = link_scores(found, [[message["parents"] for message in row["messages"]] for row in rows])
     scores["link_accuracy"] = _percent(right)
     scores["link_calibration_error"] = calibration_error([one.link["reply_score"] for one in linked], right)
-    previous = [one.index - one.simple.back in one.gold["parents"] for one in linked]
+    previous = [one.line - one.simple.back in one.gold["parents"] for one in linked]
     return scores, {"link_accuracy": _percent(previous)}
 
 
@@ -114,7 +114,7 @@ def _threads(rows: Sequence[LogRow], logs: Logs) -> Measured:
     for row, log in zip(rows, logs, strict=True):
         if complete:
             numbers = thread_numbers([message["parents"] for message in row["messages"]])
-            threaded.append([(str(numbers[one.index]), one) for one in log if one.gold["parents"]])
+            threaded.append([(str(numbers[one.line]), one) for one in log if one.gold["parents"]])
         else:
             threaded.append([(topic, one) for one in log if (topic := one.gold["topic"]) is not None])
     if not any(threaded):
@@ -135,7 +135,7 @@ def _addressees(rows: Sequence[LogRow], logs: Logs) -> Measured:
         speakers, parents = zip(*((one["speaker"], one["parents"]) for one in row["messages"]), strict=True)
         implied = {} if given else gold_addressees(speakers, parents)
         for one in log:
-            names = [implied[one.index] or ROOM] if one.index in implied else one.gold["addressees"]
+            names = [implied[one.line] or ROOM] if one.line in implied else one.gold["addressees"]
             if names:
                 judged.append((one, {name or None for name in names}, row["bot"]))
     if not judged:
@@ -177,13 +177,12 @@ def _acts(rows: Sequence[LogRow], logs: Logs) -> Measured:
     if not (judged := [one for log in logs for one in log if one.gold["acts"] and "act" in one.link]):
         return {}, {}
     right = [one.link["act"] in one.gold["acts"] for one in judged]
-    scores = {
-        "act_accuracy": _percent(right),
-        "act_calibration_error": calibration_error([one.link["act_score"] for one in judged], right),
-    }
+    scores = {"act_accuracy": _percent(right)}
+    if all(len(one.gold["acts"]) == 1 for one in judged):
+        scores["act_calibration_error"] = calibration_error([one.link["act_score"] for one in judged], right)
     simple = {}
     ours = [(one.link["act"], _parent(one)) for one in judged]
-    theirs = [(one.simple.act, one.index - one.simple.back) for one in judged]
+    theirs = [(one.simple.act, one.line - one.simple.back) for one in judged]
     for act in ("question", "offer", "answer"):
         if any(one.gold["acts"] == [act] for one in judged):
             scores[f"{act}_f1"], simple[f"{act}_f1"] = (_act_f1(act, judged, side) for side in (ours, theirs))

@@ -11,8 +11,8 @@ Threads = Sequence[tuple[Hashable, Hashable]]
 def thread_scores(logs: Sequence[Threads]) -> dict[str, float]:
     """`thread_f1` and `opener_f1` for logs of (gold thread, predicted thread).
 
-    The first is the mean, over messages, of the best F1 between their gold thread and a predicted one (Shen et
-    al., 2006). The second is F1 on the messages that open a thread, a log's first message aside.
+    The first is the mean, over messages, of the best F1 between their gold thread and a predicted one
+    (Shen et al., 2006). The second is F1 on the messages that open a thread, a log's first one aside.
     """
     total, openers = 0.0, []
     for log in filter(None, logs):

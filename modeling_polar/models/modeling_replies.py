@@ -59,8 +59,8 @@ class MessageEncoder(DialogueEncoder):
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         """Messages differ much in length, so those of like length go through the backbone together."""
-        lengths = (attention_mask * torch.arange(1, input_ids.shape[1] + 1, device=input_ids.device)).amax(1)
-        lengths = lengths.clamp(min=1).tolist()
+        ends = (attention_mask * torch.arange(1, input_ids.shape[1] + 1, device=input_ids.device)).amax(1)
+        lengths = ends.clamp(min=1).tolist()
         vectors, order = [], []
         for batch in batches_by_length(lengths, input_ids.device.type, _BATCH_TOKENS, padding=0.2, slack=1):
             ids, mask = (values[batch, : lengths[batch[0]]] for values in (input_ids, attention_mask))

@@ -213,7 +213,7 @@ class ReplyTracker:
     def _act(
         self, acts: NDArray[np.floating], odds: list[float], choices: Choices, parent: Linked | None
     ) -> dict[str, Any]:
-        """The likeliest act over the possible parents. For a parent beyond the window, the model's stand in."""
+        """The likeliest act over the possible parents. The model's stand in for one beyond the window."""
         allowed = {choice and choice.id: weight for choice, weight in choices}
         weights = [allowed.get(key, 0.0) for key in (None, *(linked.id for linked in self._recent))]
         weights = weights if any(weights) else [0.0, *odds[1:]] if self._recent else odds

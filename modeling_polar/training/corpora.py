@@ -27,7 +27,7 @@ from datasets_scripts.corpus import CorpusBuilder, Row
 
 class Corpus(NamedTuple):
     builder: type[CorpusBuilder]
-    folder: str | None  # under `POLAR_DATA`; None if the corpus ships with the project
+    folder: str  # under `POLAR_DATA`; empty if the corpus ships with the project
     config: str | None = None
 
 
@@ -43,7 +43,7 @@ CORPORA = {
     **{config.name: Corpus(Ami, "ami", config.name) for config in Ami.BUILDER_CONFIGS},
     **{config.name: Corpus(Gitter, "gitter", config.name) for config in Gitter.BUILDER_CONFIGS},
     "diaasq": Corpus(DiaAsq, "diaasq"),
-    "everyday": Corpus(Everyday, None),
+    "everyday": Corpus(Everyday, ""),
     "molweni-logs": Corpus(MolweniLogs, "molweni"),
     "mrmp": Corpus(Mrmp, "mrmp"),
     "zulip": Corpus(Zulip, "zulip"),

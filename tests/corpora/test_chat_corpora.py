@@ -62,7 +62,8 @@ def test_a_damaged_file_is_named(tmp_path):
 
 def test_ami(tmp_path):
     def act(name, kind, words, to=""):
-        return f'<dact nite:id="{name}" {to}><nite:pointer href="t#id({kind})"/><nite:child href="w#{words}"/></dact>'
+        inside = f'<nite:pointer href="t#id({kind})"/><nite:child href="w#{words}"/>'
+        return f'<dact nite:id="{name}" {to}>{inside}</dact>'
 
     parts = {
         "ontologies/da-types": '<t nite:id="1" name="el.inf"/><t nite:id="2" name="inf"/>',
@@ -70,7 +71,8 @@ def test_ami(tmp_path):
         "words/IS1008a.B.words": '<w nite:id="b1" starttime="2">Cost</w><laugh nite:id="b2"/>',
         "dialogueActs/IS1008a.A.dialog-act": act("q", 1, "id(a1)..id(a2)", 'addressee="B,C"'),
         "dialogueActs/IS1008a.B.dialog-act": act("r", 2, "id(b1)", 'addressee="A"') + act("s", 2, "id(b2)"),
-        "dialogueActs/IS1008a.adjacency-pairs": '<p><e role="source" href="#id(q)"/><e role="target" href="#id(r)"/></p>',
+        "dialogueActs/IS1008a.adjacency-pairs": '<p><e role="source" href="#id(q)"/>'
+        '<e role="target" href="#id(r)"/></p>',
     }
     root = '<nite:root nite:id="0" xmlns:nite="http://nite.sourceforge.net/">%s</nite:root>'
     files = {f"ami_public_manual_1.6.2/{name}.xml": root % part for name, part in parts.items()}

@@ -43,7 +43,7 @@ def read_reply_rows(name: str, split: str = "test") -> list[LogRow]:
 
 
 def _chat_labels(messages: Sequence[Message]) -> list[LogMessage]:
-    """A platform marks only some replies, so an unmarked message is unknown. One that replies to itself opens."""
+    """Platforms mark only some replies, so the rest are unknown. A reply to itself opens a thread."""
     place = {message["id"]: index for index, message in enumerate(messages)}
     labelled = []
     for index, message in enumerate(messages):

@@ -32,7 +32,8 @@ def hold_out(logs: Sequence[Log], name: str) -> tuple[list[Log], list[Log]]:
             later.append(replace(log, parents=parents, addressees=[[] for _ in parents]))
     if (count := sum(bool(own) for log in logs for own in log.parents)) < _MIN_LABELS or not later:
         raise ValueError(
-            f"{name} has {count} marked replies or messages in threads, too few to learn from and to check the result"
+            f"{name} has {count} marked replies or messages in threads, "
+            "too few to learn from and to check the result"
         )
     return earlier, later
 
@@ -58,7 +59,8 @@ class KeepTheBetter(TrainerCallback):
         self, args: TrainingArguments, state: TrainerState, control: TrainerControl, **others: object
     ) -> None:
         before, after = (100 * sum(hits) / len(hits) for hits in (self.before, self._hits()))
-        note = f"Link accuracy on {len(self.before)} held-out messages: {before:.1f} before training, {after:.1f} after."
+        note = f"Link accuracy on {len(self.before)} held-out messages: "
+        note += f"{before:.1f} before training, {after:.1f} after."
         if after < before:
             note += " Training did not help, so the saved model has the weights that it began with."
             for parameter, value in self.start:

@@ -25,7 +25,7 @@ def start_linker(
     if model.encoder.projection is not None and texts:
         _whiten(model, tokenizer, random.Random(0).sample(texts, min(len(texts), _SAMPLE)))
     if ranker:
-        _borrow(model, ranker)
+        borrow_ranker(model, ranker)
 
 
 def _whiten(model: ReplyLinker, tokenizer: DialogueTokenizer, texts: Sequence[str]) -> None:
@@ -39,7 +39,8 @@ def _whiten(model: ReplyLinker, tokenizer: DialogueTokenizer, texts: Sequence[st
     projection.bias.copy_(-projection.weight @ vectors.mean(0))
 
 
-def _borrow(model: ReplyLinker, name: str) -> None:
+@torch.no_grad()
+def borrow_ranker(model: ReplyLinker, name: str) -> None:
     """What a ranker knows of speakers, times and names holds for any encoder. The rest starts quietly."""
     source, _ = load_model(name, task="reply-linking")
     for field in ("ranker_size", "text_size"):
