@@ -5,6 +5,7 @@ READY := .venv/.ready
 .PHONY: demo test lint install
 
 demo: $(READY)
+	$(BIN)/polar report examples/chats/garden.txt
 	$(BIN)/polar analyze examples/chats/team.txt
 	$(BIN)/polar analyze examples/chats/film.txt
 
