@@ -38,10 +38,10 @@ function readAddress() {
   return { wanted, isBroken: thread < 0 || cursor < 0 };
 }
 
-function writeAddress(method = "replaceState") {
+function writeAddress() {
   isUnwritten = false;
   const address = location.href.split("#")[0] + fragmentOf(state).replace(/^#$/, "");
-  history[method]({ place: log.place(), guests: state.guests }, "", address);
+  history.replaceState({ place: log.place(), guests: state.guests }, "", address);
 }
 
 /** Keeps the present entry of the history up to date. */
@@ -58,7 +58,7 @@ function remember() {
 /** Makes a change as a step of its own, which Back undoes. */
 function asStep(change) {
   writeAddress();
-  writeAddress("pushState");
+  history.pushState(null, "");
   change();
   writeAddress();
 }

@@ -6,7 +6,7 @@ const listLimits = { thread: 2 * LIST_STEP, person: LIST_STEP };
 const spoken = messages.filter(({ system }) => !system);
 
 const inThread = ({ thread }) => state.thread === null || thread === state.thread;
-const withPerson = ({ speaker, addressee }) => state.person === null || [speaker, addressee].includes(state.person);
+const withPerson = ({ speaker, addressee }) => state.person === null || speaker === state.person || addressee === state.person;
 const writers = (list) => tally(list.map(({ speaker }) => speaker));
 const threadSizes = (list) => tally(list.map(({ thread }) => thread));
 const totals = { messages: spoken.length, threads: chat.threads.length, people: writers(spoken).length };

@@ -5,14 +5,20 @@ const PLAIN = {
   ...{ "‘": "'", "’": "'", "ʼ": "'", "“": '"', "”": '"', "„": '"', "‐": "-", "–": "-", "—": "-", "\n": " ", "\t": " " },
   ...{ ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" },
 };
+const searchable = new Array(messages.length);
 const FANCY = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
 
-const fold = (text) => text.normalize("NFKD").toLowerCase().replace(ACCENTS, "").replace(FANCY, (found) => PLAIN[found]);
+function fold(text) {
+  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
+  return text.normalize("NFKD").toLowerCase().replace(ACCENTS, "").replace(FANCY, (found) => PLAIN[found]);
+}
+
 const soughtText = () => fold(state.query).trim();
 
 function holds(message, sought) {
-  message.folded ??= [message.text, message.speaker ?? "", message.addressee ?? ""].map(fold).join("\n");
-  return message.folded.includes(sought);
+  const { index, text, speaker = "", addressee = "" } = message;
+  searchable[index] ??= `${fold(text)}\n${fold(speaker)}\n${fold(addressee)}`;
+  return searchable[index].includes(sought);
 }
 
 /** The stretches of `text` that the search finds. Folding changes lengths, so offsets are traced back. */
