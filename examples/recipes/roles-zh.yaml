@@ -13,6 +13,7 @@ backbone_options:
 model:
   layer_mix: true
   span_softmax: true
+  dictionary_verbs: true
   context_size: 192
   graph_size: 192
   edge_size: 32

@@ -5,14 +5,23 @@ from typing import Any, NamedTuple
 
 from ..models.pipeline_roles import RoleContext
 from ..models.polar_frames import RoleFields
-from ..models.polar_prediction import predict_roles
+from ..models.polar_nodes import REPLY
+from ..models.polar_prediction import Prediction, predict_roles
 from ..runtime.loading import Loaded
+from .implied import implied_frame
+from .resolved import resolved_text
+from .types import ImpliedFrame
+
+
+class Found(RoleFields):
+    implied_frames: list[ImpliedFrame]
+    resolved_text: str
 
 
 class RoleFinder(NamedTuple):
     loaded: Loaded
 
-    def find(self, dialogues: Sequence[Sequence[Mapping[str, Any]]]) -> list[RoleFields]:
+    def find(self, dialogues: Sequence[Sequence[Mapping[str, Any]]]) -> list[Found]:
         """The fields of each dialogue's last message, for which the others are context."""
         model, tokenizer = self.loaded
         dialogues = [turns[-1 - model.config.context_turns :] for turns in dialogues]
@@ -23,6 +32,17 @@ class RoleFinder(NamedTuple):
             for context, turns in zip(contexts, dialogues, strict=True)
         ]
         return [
-            context.results(prediction.frames, tokenizer)[0]
+            self._found(context, prediction)
             for context, prediction in zip(contexts, predict_roles(model, tokenizer, requests), strict=True)
         ]
+
+    def _found(self, context: RoleContext, prediction: Prediction) -> Found:
+        return {
+            **context.results(prediction.frames, self.loaded[1])[0],
+            "implied_frames": [
+                implied_frame(context, found, prediction.implied[found["node"]])
+                for found in prediction.references
+                if found["kind"] == REPLY
+            ],
+            "resolved_text": resolved_text(context, prediction),
+        }

@@ -210,7 +210,7 @@ class Stream:
             )
         analysis = cast(Analysis, fields)
         if self._only != "replies":
-            analysis["frames"] = []
+            analysis |= {"frames": [], "implied_frames": [], "resolved_text": message["text"]}
         if message["kind"] == "system":
             return analysis
 
@@ -243,6 +243,8 @@ class Stream:
             results = self._roles(language).find([turns for _, turns in items])
             for (analysis, _), result in zip(items, results, strict=True):
                 analysis["frames"] = result["frames"]
+                analysis["implied_frames"] = result["implied_frames"]
+                analysis["resolved_text"] = result["resolved_text"] + analysis["text"][MAX_ROLE_CHARACTERS:]
                 if "left_out" in result:
                     analysis.setdefault("left_out", []).extend(result["left_out"])
         return analyses

@@ -42,10 +42,23 @@ class PolarConfig(CoDiaBertConfig):
         outside_penalty: taken from the score of O, or of no span, when decoding; more gives more recall.
         within_sentences: when predicting, cut an argument down to its predicate's English sentence.
         link_pronouns: when predicting, hand the role of an English pronoun to an earlier phrase, by rule.
+        pointer_size: the width of the learned pointer from pronouns, gaps and short replies to earlier
+            phrases; 0 for none. With a pointer, `link_pronouns` has no effect.
+        pointer_dropout: on the pointer's input and within it.
+        pointer_threshold: the score from which a phrase that it points to is taken.
+        dictionary_verbs: when predicting, give a Chinese clause in which no predicate is found the verbs
+            that jieba's dictionary knows.
     """
 
     model_type = "polar"
-    keys_to_ignore_at_inference = ["logits", "predicate_logits", "scores", "graph"]
+    keys_to_ignore_at_inference = [
+        "logits",
+        "predicate_logits",
+        "scores",
+        "graph",
+        "references",
+        "reference_scores",
+    ]
 
     roles: list[str] | tuple[str, ...] = CONVERSATIONAL_ROLES
     turn_causal: bool = True
@@ -67,6 +80,10 @@ class PolarConfig(CoDiaBertConfig):
     outside_penalty: float = 0.0
     within_sentences: bool = False
     link_pronouns: bool = False
+    pointer_size: int = 0
+    pointer_dropout: float = 0.2
+    pointer_threshold: float = 0.5
+    dictionary_verbs: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.roles = list(self.roles)

@@ -19,6 +19,8 @@ from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel, Part, 
 from .pipeline_roles import ConversationalSrlPipeline
 from .polar_decoding import Span, decode_spans
 from .polar_frame_tagger import FrameTagger
+from .polar_links import argument_table, linked_rows
+from .polar_pointer import Layout, ReferencePointer
 from .polar_spans import RoleSpans
 from .text_batching import batches_by_length
 
@@ -36,6 +38,9 @@ class PolarOutput(ModelOutput):
         logits: (B, P, K, tags), zero on padding. With `output_logits` only.
         predicate_logits: (B, K, 3) for: no predicate, a verb or copula, another kind of predicate.
         graph: (B, P, K, K) the pruned graphs. With `output_graph` only.
+        references: (B, L, 4) the pointer's rows of (node, index into `KINDS`, first node, end node),
+            padded with -100. In eval mode only, where `arguments` follows the likely ones.
+        reference_scores: (B, L) the probability that a row's phrase holds what its node means.
     """
 
     loss: Tensor | None = None
@@ -44,10 +49,15 @@ class PolarOutput(ModelOutput):
     logits: Tensor | None = None
     predicate_logits: Tensor | None = None
     graph: Tensor | None = None
+    references: Tensor | None = None
+    reference_scores: Tensor | None = None
 
 
 class Dialogues(NamedTuple):
-    """A batch after the encoder: its (B, T) token fields, and what is known of its (B, K) nodes."""
+    """A batch after the encoder: its (B, T) token fields, and what is known of its (B, K) nodes.
+
+    `states` is what the pointer reads, if there is one. It ends with `nodes`.
+    """
 
     tokens: dict[str, Tensor]
     pooling: Tensor
@@ -55,6 +65,7 @@ class Dialogues(NamedTuple):
     speakers: Tensor
     is_speaker: Tensor
     nodes: Tensor
+    states: Tensor | None
 
 
 class NodeReader(nn.Module):
@@ -99,7 +110,16 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         self.reader = NodeReader(config, contextual)
         self.predicate_head = nn.Sequential(nn.Linear(size, size), nn.GELU(), nn.Linear(size, 3))
         self.tagger = FrameTagger(config, size, contextual)
+        self.pointer = None
+        if config.pointer_size:
+            features = len(self._pointer_layers()) * config.hidden_size + size
+            self.pointer = ReferencePointer(features, config.pointer_size, config.pointer_dropout)
         self.post_init()
+
+    def _pointer_layers(self) -> list[int]:
+        """The layers at a third, two thirds and all of the depth; without `layer_mix`, the last."""
+        depth = self.config.backbone_config.num_hidden_layers
+        return [-1 - depth * third // 3 for third in (2, 1, 0)] if self.config.layer_mix else [-1]
 
     @property
     def alpha(self) -> float | None:
@@ -140,6 +160,9 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         predicate_labels: Tensor | None = None,
         output_logits: bool = False,
         output_graph: bool = False,
+        reference_labels: Tensor | None = None,
+        labelled_kinds: Tensor | None = None,
+        states: Tensor | None = None,
         **unused: Any,
     ) -> PolarOutput:
         """
@@ -150,8 +173,15 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             labels: (B, A, 4) gold rows like `PolarOutput.arguments`. A row whose first node is negative
                 lies outside the input: it adds no loss, and measures count it as a miss.
             predicate_labels: (B, K) the classes of `PolarOutput.predicate_logits`, or -100.
+            reference_labels: (B, L, 4) gold rows like `PolarOutput.references`. Rows of one node and
+                kind are alternatives, and a negative first node stands for a phrase outside the input.
+            labelled_kinds: (B, K) for how many of `KINDS` a node without such a row borrows nothing; by
+                default, for all.
+            states: `read`'s earlier result for this batch, which spares a frozen encoder its work.
         """
-        dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids)
+        dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids, states)
+        if states is not None and predicates is None and predicate_labels is None:
+            return PolarOutput(**self.point(dialogues, reference_labels, labelled_kinds))
         predicate_logits = self.predicate_head(dialogues.nodes)
         output = {}
         if predicates is not None:
@@ -159,7 +189,26 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         if predicate_labels is not None:
             found = _summed_loss(predicate_logits, predicate_labels) / len(input_ids)
             output["loss"] = output.get("loss", 0) + found
+        if reference_labels is not None or not self.training:
+            pointed = self.point(dialogues, reference_labels, labelled_kinds)
+            if "loss" in pointed:
+                pointed["loss"] = pointed["loss"] + output.get("loss", 0)
+            output |= pointed
+        if predicates is not None and "references" in output:
+            is_verb = predicate_logits.argmax(-1) == 1
+            output |= linked_rows(output, predicates, is_verb, dialogues.is_speaker, self.config)
         return PolarOutput(predicate_logits=predicate_logits, **output)
+
+    def point(
+        self, dialogues: Dialogues, labels: Tensor | None = None, labelled_kinds: Tensor | None = None
+    ) -> dict[str, Tensor]:
+        """The fields of `PolarOutput` that come from the pointer, if the model has one."""
+        if self.pointer is None:
+            if labels is not None:
+                raise ValueError("reference_labels need a model with a pointer; set pointer_size")
+            return {}
+        layout = Layout(dialogues.turns, dialogues.speakers, dialogues.is_speaker)
+        return self.pointer(dialogues.states, layout, labels, labelled_kinds)
 
     def read(
         self,
@@ -168,6 +217,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         speaker_ids: Tensor,
         turn_ids: Tensor,
         node_ids: Tensor,
+        states: Tensor | None = None,
     ) -> Dialogues:
         """Encode each dialogue once, turn-causally. Under the paper's encoding this only finds predicates."""
         tokens = {
@@ -182,13 +232,25 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         turns = turn_ids.gather(1, first).masked_fill(~member.any(-1), -1)
         is_speaker = (turns != turns.roll(1, 1)) | (index < 2)
         pooling = member / member.sum(-1, keepdim=True).clamp(min=1)
-        nodes = self.encode_nodes(pooling, turn_causal=True, **tokens)
-        return Dialogues(tokens, pooling, turns, speaker_ids.gather(1, first), is_speaker, nodes)
+        if states is not None:
+            states = states.to(self.dtype)
+            nodes = states[:, :, -self.tagger.classifier.in_features :]
+        else:
+            layers = self._encode(turn_causal=True, **tokens)
+            nodes = self.reader(layers, pooling)
+            if self.pointer is not None:
+                words = [pooling.to(layers[i].dtype) @ layers[i] for i in self._pointer_layers()]
+                normal = [nn.functional.layer_norm(layer, layer.shape[-1:]) for layer in words]
+                states = torch.cat([*normal, nodes], -1)
+        return Dialogues(tokens, pooling, turns, speaker_ids.gather(1, first), is_speaker, nodes, states)
 
     def encode_nodes(self, pooling: Tensor, **inputs: Any) -> Tensor:
         """(B, K, H) nodes, given the (B, K, T) share of each token in each node."""
+        return self.reader(self._encode(**inputs), pooling)
+
+    def _encode(self, **inputs: Any) -> tuple[Tensor, ...]:
         output = self.encoder(output_hidden_states=self.config.layer_mix, **inputs)
-        return self.reader(output.hidden_states or (output.last_hidden_state,), pooling)
+        return output.hidden_states or (output.last_hidden_state,)
 
     def tag(
         self,
@@ -228,12 +290,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
                 for dialogue, predicate, spans in zip(row.tolist(), slot.tolist(), frames, strict=True):
                     found[dialogue] += [(predicate, *span) for span in spans]
         if not self.training:
-            rows = [
-                torch.tensor(sorted(rows) or [[IGNORE] * 5], device=predicates.device).float()
-                for rows in found
-            ]
-            table = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORE)
-            output |= {"arguments": table[:, :, :4].long(), "scores": table[:, :, 4].clamp(min=0)}
+            output |= argument_table(found, predicates.device)
         return output
 
     def _loss(self, logits: Tensor, tags: Tensor, taggable: Tensor, continues: Tensor) -> Tensor:

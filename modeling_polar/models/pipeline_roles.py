@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from .pipeline_conversation import Conversation, ConversationPipeline
-from .polar_frames import Argument, Predicate, RoleFields
+from .polar_frames import Argument, Frame, Predicate, RoleFields
 from .polar_nodes import NodeArgument, NodeFrame, Nodes, NodeSpan
 from .polar_prediction import Request, predict_roles
 from .text_mentions import strip_address
@@ -58,14 +58,8 @@ class RoleContext:
         """`frames`, and `left_out` where the model did not read all, for each message from `first` on."""
         results: list[RoleFields] = [{"frames": []} for _ in self.messages]
         for frame in frames:
-            turn = self.nodes.turn_of(frame["start"])
-            arguments = [
-                found for argument in frame["arguments"] if (found := self._argument(argument, turn))
-            ]
-            if arguments:
-                text, start, end = self._text(frame, turn)
-                predicate = Predicate(text=text, start=start, end=end, score=round(frame["score"], 4))
-                results[turn]["frames"].append({"predicate": predicate, "arguments": arguments})
+            if (found := self.frame(frame))["arguments"]:
+                results[self.nodes.turn_of(frame["start"])]["frames"].append(found)
         for turn in range(self.first, len(self.messages)):
             lengths = tokenizer.word_lengths(self.words[turn])
             if cut := [span for span, (_, dropped) in zip(self.spans[turn], lengths, strict=True) if dropped]:
@@ -73,6 +67,15 @@ class RoleContext:
                     f"roles: only the start of the word at {a}-{b} was read" for a, b in cut
                 ]
         return results[self.first :]
+
+    def frame(self, frame: NodeFrame) -> Frame:
+        """A frame as spans of the messages' own text."""
+        turn = self.nodes.turn_of(frame["start"])
+        text, start, end = self._text(frame, turn)
+        return {
+            "predicate": Predicate(text=text, start=start, end=end, score=round(frame["score"], 4)),
+            "arguments": [found for span in frame["arguments"] if (found := self._argument(span, turn))],
+        }
 
     def _text(self, span: NodeSpan, turn: int) -> tuple[str, int, int]:
         words = self.spans[turn][self.nodes.word_range(span)]

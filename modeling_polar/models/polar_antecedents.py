@@ -1,14 +1,14 @@
 """Hands the role of an English "it", "they", "she" or "that" to a phrase of an earlier sentence.
 
-No English corpus labels such links, so rules choose among the arguments that the model found there: the
-nearest that agrees. Everything counts the nodes of one window.
+This serves checkpoints that set `link_pronouns` and have no pointer. Rules choose among the arguments that
+the model found there: the nearest that agrees. Everything counts the nodes of one window.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .polar_nodes import NodeFrame, NodeSpan
+from .polar_nodes import PRONOUN, NodeFrame, NodeReference, NodeSpan
 from .polar_sentences import Sentences
 
 THING, PLURAL, PERSON, TOPIC = "thing", "plural", "person", "topic"
@@ -64,8 +64,9 @@ class Antecedents:
         """Whether the arguments of a verb at this node may be antecedents."""
         return self.sentences[node] in self._in_reach
 
-    def link(self, frames: Sequence[NodeFrame]) -> None:
+    def link(self, frames: Sequence[NodeFrame]) -> list[NodeReference]:
         """Move the arguments that are pronouns, given the frames of every verb that is needed."""
+        references: list[NodeReference] = []
         verbs = {frame["start"] for frame in frames}
         phrases = [phrase for frame in frames for phrase in self._phrases(frame, verbs)]
         for frame in frames:
@@ -80,6 +81,12 @@ class Antecedents:
                 ):
                     argument["start"], argument["end"] = found.start, found.end
                     argument["score"] *= _RELIABILITY
+                    references.append(
+                        NodeReference(
+                            node=start, kind=PRONOUN, start=found.start, end=found.end, score=_RELIABILITY
+                        )
+                    )
+        return references
 
     def _antecedent(self, pronoun: int, phrases: Sequence[_Phrase]) -> _Phrase | None:
         """In the nearest sentence, a person who is a subject, or else an object, or else the last phrase."""

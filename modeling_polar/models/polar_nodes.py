@@ -14,6 +14,9 @@ from itertools import accumulate
 from typing import TypedDict
 
 LISTENER = 0
+PRONOUN, REPLY = "pronoun", "reply"
+# What may borrow an earlier phrase: a pronoun, a reply's first word, or a verb that lacks one of four roles.
+KINDS = (PRONOUN, REPLY, "ARG0", "ARG1", "ARG2", "LOC")
 
 
 class NodeSpan(TypedDict):
@@ -31,6 +34,14 @@ class NodeFrame(NodeSpan):
 
     score: float
     arguments: list[NodeArgument]
+
+
+class NodeReference(NodeSpan):
+    """The earlier phrase that the word at `node` borrows. `kind` is one of `KINDS`."""
+
+    node: int
+    kind: str
+    score: float
 
 
 class Nodes:

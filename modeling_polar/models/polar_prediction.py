@@ -1,8 +1,8 @@
 """Runs POLar over dialogues of any length, in windows and batches. Spans count a dialogue's nodes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -10,8 +10,11 @@ from torch.nn.utils.rnn import pad_sequence
 from .configuration_polar import PolarConfig
 from .modeling_dialogue import DialoguePreTrainedModel, TorchBackend
 from .polar_antecedents import Antecedents
-from .polar_nodes import NodeFrame
+from .polar_dictionary import dictionary_verbs
+from .polar_links import Links, frames_of, references_of
+from .polar_nodes import REPLY, NodeFrame, NodeReference, NodeSpan
 from .polar_sentences import Sentences
+from .polar_short_replies import short_replies
 from .polar_windows import Window, encode_window, split_windows
 from .text_batching import batches_by_length
 from .text_tokenizer import TurnTokenizer
@@ -19,7 +22,9 @@ from .text_tokenizer import TurnTokenizer
 _BATCH_TOKENS = 1536
 # In int8 the steps between the products weigh more, and they are quickest while a batch fits the cache.
 _BATCH_VALUES = 200_000
+_DICTIONARY_ODDS = 0.5
 
+_Span = TypeVar("_Span", bound=NodeSpan)
 _Work = tuple[int, Window, dict[str, Any]]  # a request's number, one of its windows, and that window's inputs
 
 
@@ -37,16 +42,25 @@ class Request(NamedTuple):
 
 
 class Prediction(NamedTuple):
-    """`frames` in the order of the request or of the text; `found` has each node that seems a predicate."""
+    """
+    Args:
+        frames: in the order of the request or of the text.
+        found: each node that seems a predicate.
+        references: what words borrow, also in the turns that are only context.
+        implied: by a reply's first node, the earlier frame that it takes over.
+    """
 
     frames: list[NodeFrame]
     found: list[int]
+    references: list[NodeReference]
+    implied: dict[int, NodeFrame]
 
 
 class _Plan:
     """The predicates to tag in one window, given each node's odds of being a verb or another predicate.
 
-    `slots` counts the window's nodes: first those asked for, then the verbs that only supply antecedents.
+    `slots` counts the window's nodes: first those asked for, then the verbs that replies take over or
+    that only supply antecedents. `references` are the pointer's, or None for a model without one.
     """
 
     def __init__(
@@ -55,68 +69,94 @@ class _Plan:
         window: Window,
         verb: list[float],
         other: list[float],
+        references: list[NodeReference] | None,
         threshold: float,
         all_predicates: bool,
         config: PolarConfig,
     ) -> None:
         nodes = self.nodes = window.nodes
+        self.config, self.sentences = config, Sentences(window.turns)
+        words = self.sentences.words
         self.odds = [first + second for first, second in zip(verb, other, strict=True)]
         likely = [i for i in range(len(nodes)) if self.odds[i] > threshold]
+        verbs = [i for i in likely if verb[i] > other[i]]
+        if config.dictionary_verbs and threshold <= _DICTIONARY_ODDS:
+            added = list(dictionary_verbs(words, set(likely)))
+            likely, verbs = sorted(likely + added), sorted(verbs + added)
+            for i in added:
+                self.odds[i] = _DICTIONARY_ODDS
         own = {nodes[i]: i for i in range(window.first, len(nodes)) if nodes[i] >= request.first}
         first = min(own.values())
         self.found = [nodes[i] for i in likely if i >= first]
         wanted = request.predicates
         if wanted is None:
-            wanted = [
-                (nodes[i], nodes[i] + 1)
-                for i in likely
-                if i >= first and (all_predicates or verb[i] > other[i])
-            ]
+            wanted = [(nodes[i], nodes[i] + 1) for i in (likely if all_predicates else verbs) if i >= first]
         self.asked = {
             (start, end): (own[start], own.get(end - 1, own[start]) + 1)
             for start, end in wanted
             if start in own
         }
         self.slots = list(self.asked.values())
-        self.config, self.turns = config, window.turns
-        self.antecedents = Antecedents(self.sentences, first) if config.link_pronouns and self.slots else None
-        if self.antecedents:
-            covered = {i for start, end in self.slots for i in range(start, end)}
-            verbs = (i for i in likely if verb[i] > other[i] and i not in covered)
-            self.slots += [(i, i + 1) for i in verbs if self.antecedents.needs(i)]
 
-    @cached_property
-    def sentences(self) -> Sentences:
-        return Sentences(self.turns)
+        self.links = self.antecedents = None
+        if references is None:
+            references = list(short_replies(words, verbs, first))
+            if config.link_pronouns and (self.slots or references):
+                self.antecedents = Antecedents(self.sentences, first)
+        else:
+            is_verb = [odds > 0.5 for odds in verb]
+            is_speaker = [not word for word in words]
+            self.links = Links(references, is_verb, is_speaker, self.sentences.numbers, config.roles)
+        self.references = references
+        self.taken_over: dict[int, int] = {}
+        for found in self.references:
+            opens_turn = (
+                nodes[found["node"]] == nodes[found["node"] - 1] + 1
+            )  # and not a long turn's next piece
+            if (
+                found["kind"] == REPLY
+                and found["node"] >= first
+                and opens_turn
+                and request.predicates is None
+            ):
+                span = range(found["start"], found["end"])
+                self.taken_over[found["node"]] = next((i for i in span if i in verbs), span[0])
+        needed = {i for i in verbs if self.antecedents and self.antecedents.needs(i)}
+        covered = {i for start, end in self.slots for i in range(start, end)}
+        self.slots += [(i, i + 1) for i in sorted(needed.union(self.taken_over.values()) - covered)]
 
-    def frames(self, rows: list[list[int]], scores: list[float]) -> dict[tuple[int, int], NodeFrame]:
-        """The frames asked for, in the dialogue's nodes, from the model's rows for this window."""
-        tagged: list[NodeFrame] = [
-            {"start": start, "end": end, "score": self.odds[start], "arguments": []}
-            for start, end in self.slots
-        ]
-        for (slot, role, start, end), score in zip(rows, scores, strict=True):
-            if slot >= 0:
-                tagged[slot]["arguments"].append(
-                    {"role": self.config.roles[role], "start": start, "end": end, "score": score}
-                )
-        if self.config.within_sentences:
-            for frame in tagged:
+    def prediction(self, rows: list[list[int]], scores: list[float]) -> Prediction:
+        """The window's share, in the dialogue's nodes, from the model's rows for it."""
+        tagged = frames_of(self.slots, rows, scores, self.config)
+        for frame in tagged:
+            frame["score"] = self.odds[frame["start"]]
+            if self.config.within_sentences:
                 self.sentences.confine(frame)
-        if self.antecedents:
-            self.antecedents.link(tagged)
-        return {
-            (start, end): {
-                "start": start,
-                "end": end,
-                "score": frame["score"],
-                "arguments": [
-                    span | {"start": self.nodes[span["start"]], "end": self.nodes[span["end"] - 1] + 1}
-                    for span in frame["arguments"]
-                ],
-            }
-            for (start, end), frame in zip(self.asked, tagged, strict=False)
-        }
+            if self.links:
+                self.links.apply(frame)
+        references = self.references + (self.antecedents.link(tagged) if self.antecedents else [])
+        by_verb = {frame["start"]: frame for frame in tagged}
+        return Prediction(
+            [
+                self._frame(frame) | {"start": start, "end": end}
+                for (start, end), frame in zip(self.asked, tagged, strict=False)
+            ],
+            self.found,
+            [
+                self._span(found) | {"node": self.nodes[found["node"]]}
+                for found in references
+                if found["kind"] != REPLY or found["node"] in self.taken_over
+            ],
+            {self.nodes[node]: self._frame(by_verb[verb]) for node, verb in self.taken_over.items()},
+        )
+
+    def _frame(self, frame: NodeFrame) -> NodeFrame:
+        return self._span(frame) | {"arguments": [self._span(span) for span in frame["arguments"]]}
+
+    def _span(self, span: _Span) -> _Span:
+        moved = copy(span)
+        moved["start"], moved["end"] = self.nodes[span["start"]], self.nodes[span["end"] - 1] + 1
+        return moved
 
 
 def predict_roles(
@@ -137,29 +177,32 @@ def predict_roles(
     ]
 
     @torch.inference_mode()
-    def label(batch: list[_Work]) -> list[tuple[int, list[int], dict[tuple[int, int], NodeFrame]]]:
+    def label(batch: list[_Work]) -> list[tuple[int, Prediction]]:
         inputs = [encoding for _, _, encoding in batch]
         dialogues = model.read(**tokenizer.pad(inputs, return_tensors="pt").to(model.device))
         classes = (
             model.predicate_head(dialogues.nodes).float().softmax(-1) * ~dialogues.is_speaker[:, :, None]
         )
+        references: Sequence[list[NodeReference] | None] = [None] * len(batch)
+        if pointed := model.point(dialogues):
+            pairs = zip(pointed["references"].tolist(), pointed["reference_scores"].tolist(), strict=True)
+            references = [references_of(rows, scores, model.config) for rows, scores in pairs]
         plans = [
-            _Plan(requests[number], window, verb, other, threshold, all_predicates, model.config)
-            for (number, window, _), (_, verb, other) in zip(
-                batch, classes.transpose(1, 2).tolist(), strict=True
+            _Plan(requests[number], window, verb, other, found, threshold, all_predicates, model.config)
+            for (number, window, _), (_, verb, other), found in zip(
+                batch, classes.transpose(1, 2).tolist(), references, strict=True
             )
         ]
         tables = [torch.tensor([*plan.slots, (-1, -1)], device=model.device) for plan in plans]
         output = model.tag(dialogues, pad_sequence(tables, batch_first=True, padding_value=-1))
         return [
-            (number, plan.found, plan.frames(rows, scores))
+            (number, plan.prediction(rows, scores))
             for (number, _, _), plan, rows, scores in zip(
                 batch, plans, output["arguments"].tolist(), output["scores"].tolist(), strict=True
             )
         ]
 
-    frames: list[dict[tuple[int, int], NodeFrame]] = [{} for _ in requests]
-    found: list[list[int]] = [[] for _ in requests]
+    shares: list[list[Prediction]] = [[] for _ in requests]
     lengths = [len(encoding["input_ids"]) for _, _, encoding in work]
     budget = _BATCH_TOKENS if model.backend is None else _BATCH_VALUES // model.config.hidden_size
     backend = model.backend or TorchBackend(model)
@@ -169,15 +212,21 @@ def predict_roles(
         key=lambda batch: -len(batch) * lengths[batch[0]],
     )
     for windows in backend.map(label, [[work[index] for index in batch] for batch in batches]):
-        for number, nodes, by_span in windows:
-            found[number] += nodes
-            frames[number] |= by_span
+        for number, share in windows:
+            shares[number].append(share)
         if progress:
             progress(len(windows) / len(work))
-    return [
-        Prediction(
-            [by_span[span] for span in (sorted(by_span) if r.predicates is None else r.predicates)],
-            sorted(nodes),
-        )
-        for r, by_span, nodes in zip(requests, frames, found, strict=True)
-    ]
+    return [_joined(request, own) for request, own in zip(requests, shares, strict=True)]
+
+
+def _joined(request: Request, windows: Sequence[Prediction]) -> Prediction:
+    frames = {(frame["start"], frame["end"]): frame for window in windows for frame in window.frames}
+    # A word that is read again as context has less before it, so its surest reference counts.
+    every = sorted((found for window in windows for found in window.references), key=lambda r: r["score"])
+    references = {(found["node"], found["kind"]): found for found in every}
+    return Prediction(
+        [frames[span] for span in (sorted(frames) if request.predicates is None else request.predicates)],
+        sorted(node for window in windows for node in window.found),
+        [references[key] for key in sorted(references)],
+        {node: frame for window in windows for node, frame in window.implied.items()},
+    )

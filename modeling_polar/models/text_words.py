@@ -7,6 +7,7 @@ from collections.abc import Iterator
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself", "我", "我的", "我自己", "俺", "本人"])
 SECOND_PERSON = frozenset(["you", "u", "your", "yours", "yourself", "你", "你的", "你自己", "您"])
+CLAUSE_ENDS = frozenset(".,;:!?…。，；：！？")
 _LETTER = rf"(?:[^\W{HAN}]|[\u0300-\u036f])"
 _WORD = re.compile(
     rf"(?P<han>[{HAN}](?:[{HAN}]|(?<=第)\d+)*|\d+[年月日号届岁点分万亿][{HAN}]*)"

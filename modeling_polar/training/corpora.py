@@ -23,6 +23,7 @@ from datasets_scripts import (
     Zulip,
 )
 from datasets_scripts.corpus import CorpusBuilder, Row
+from datasets_scripts.references import Canard, Gecor, Gum, LabelledReferences
 
 
 class Corpus(NamedTuple):
@@ -47,6 +48,13 @@ CORPORA = {
     "molweni-logs": Corpus(MolweniLogs, "molweni"),
     "mrmp": Corpus(Mrmp, "mrmp"),
     "zulip": Corpus(Zulip, "zulip"),
+    **{
+        f"references-{config.name}": Corpus(LabelledReferences, "dialogues", config.name)
+        for config in LabelledReferences.BUILDER_CONFIGS
+    },
+    "gum": Corpus(Gum, "gum"),
+    "canard": Corpus(Canard, "rewrites"),
+    "gecor": Corpus(Gecor, "rewrites"),
 }
 
 

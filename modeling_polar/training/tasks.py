@@ -43,6 +43,7 @@ TASKS = {
         pipeline="conversational-srl",
         needs="torch, transformers, entmax and, for Chinese, rjieba",
     ),
+    "references": Task("references.job", "references", ("references",), pipeline="conversational-srl"),
     "pronouns": Task("pronouns"),
     "replies": Task("replies", "replies", benchmarks=("replies",), pipeline="reply-linking"),
     "mpc-pretraining": Task("mpc.pretraining"),

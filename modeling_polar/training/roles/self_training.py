@@ -20,8 +20,6 @@ def labelled_by(
         results = predict_roles(
             model.eval(), tokenizer, requests, progress=lambda share: bar.update(int(share * len(rows) + 0.5))
         )
-    return [
-        row | {"frames": [frame | {"sense": ""} for frame in result.frames]}
-        for row, result in zip(rows, results, strict=True)
-        if result.frames
-    ]
+    # A verb that only the dictionary knows scores a half, and is no label of the model's own.
+    own = ([frame | {"sense": ""} for frame in result.frames if frame["score"] > 0.5] for result in results)
+    return [row | {"frames": frames} for row, frames in zip(rows, own, strict=True) if frames]

@@ -1,0 +1,37 @@
+# The second step of the English role starter: a pointer on the frozen result of roles-en.yaml.
+task: references
+backbone: runs/roles-en
+output: runs/pointer/roles-en
+data:
+  train: [references-everyday, references-persona, references-topical, gum, canard, gecor]
+  validation: [references-everyday, references-persona, references-topical]
+  max_rows: {gum: 6, canard: 60, gecor: 60}
+model:
+  link_pronouns: false
+  pointer_size: 160
+  pointer_dropout: 0.15
+training:
+  label_names: [reference_labels]
+  num_train_epochs: 5
+  per_device_train_batch_size: 10
+  per_device_eval_batch_size: 8
+  train_sampling_strategy: group_by_length
+  learning_rate: 2e-3
+  weight_decay: 0.05
+  warmup_steps: 0.04
+  logging_steps: 50
+  eval_strategy: epoch
+  save_strategy: epoch
+card:
+  language: en
+  license: cc-by-sa-4.0
+  data: >-
+    Roles come from the English Web Treebank (Silveira et al., 2014) with frames labelled by the PropBank
+    project, CC BY-SA 4.0, rewritten by rule into short dialogues. The pointer comes from model-made labels on
+    Persona-Chat (Zhang et al., 2018, as released by Wu et al., 2022, Apache-2.0), Topical-Chat (Gopalakrishnan
+    et al., 2019, CDLA-Sharing 1.0) and the project's model-written everyday chats (CC BY 4.0); and from GUM's
+    interviews and court hearings (Zeldes, 2017, CC BY), CANARD (Elgohary et al., 2019, CC BY-SA 4.0) and GECOR
+    (Quan et al., 2019, MIT).
+  limits: >-
+    It has seen no conversation with labelled roles. It misses most participants that a verb leaves out, and a
+    link with a score near 0.5 is wrong about half the time.
