@@ -4,8 +4,15 @@ backbone: runs/roles-en
 output: runs/pointer/roles-en
 data:
   train: [references-everyday, references-persona, references-topical, gum, canard, gecor]
-  validation: [references-everyday, references-persona, references-topical]
-  max_rows: {gum: 6, canard: 60, gecor: 60}
+  validation: ["references-everyday:validation", "references-persona:validation"]
+  # These limits fit the run into a few minutes of one core. More labels are there.
+  max_rows:
+    references-persona: 211
+    references-topical: 174
+    "references-persona:validation": 34
+    gum: 3
+    canard: 40
+    gecor: 40
 model:
   link_pronouns: false
   pointer_size: 160
