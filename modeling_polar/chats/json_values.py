@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from . import limits
 from .errors import ChatError
@@ -90,6 +90,13 @@ class Node:
         return cls(value, place)
 
     @classmethod
+    def drain(cls, values: object, place: str, noun: str) -> Iterator["Node"]:
+        """Like `each`, but empty the array on the way, so that messages can reuse its memory."""
+        for at, node in enumerate(cls.each(values, place, noun)):
+            cast(list[object], values)[at] = None
+            yield node
+
+    @classmethod
     def each(cls, values: object, place: str, noun: str) -> Iterator["Node"]:
         """Wrap the objects in a value that has to be an array."""
         if not isinstance(values, list):
@@ -100,6 +107,10 @@ class Node:
     def text(self, *keys: str) -> str:
         """The first of these fields that is not empty."""
         return next(filter(None, (as_text(self.fields.get(key), key, self.place) for key in keys)), "")
+
+    def label(self, key: str) -> str:
+        """An id, of which a blank one is none."""
+        return self.text(key).strip()
 
     def child(self, key: str) -> "Node":
         """The object in a field."""

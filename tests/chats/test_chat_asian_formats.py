@@ -40,7 +40,7 @@ def test_wechat_text(tmp_path, header):
             ],
             "小王",
         ),
-        (["Type,IsSender,StrContent,StrTime", "1,1,好,T", "10000,0,撤回,T", "3,1,<msg/>,T"], "我"),
+        (["Type,IsSender,StrContent,StrTime", "1,1,好,T", "1e+04,0,撤回,T", "3,1,<msg/>,T"], "我"),
         (
             ["类型,发送人,时间,内容,备注", "文本,小王,T,好,", "系统消息,小王,T,撤回,", "图片,小王,T,[图片],"],
             "小王",

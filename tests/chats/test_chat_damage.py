@@ -59,7 +59,7 @@ def check(folder: Path, content: object, format: str | None) -> None:
     try:
         messages = read(folder, content, format=format)
     except ChatError as error:
-        assert str(error).startswith(str(folder)) and str(error).isprintable()
+        assert str(error).lstrip("'").startswith(str(folder)) and str(error).isprintable()
         return
     json.dumps(messages, ensure_ascii=False).encode()
     seen = set()

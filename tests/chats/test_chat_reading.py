@@ -198,6 +198,7 @@ def test_narrowing_by_time_of_day_keeps_untimed_events_in_place(tmp_path: Path) 
         (zipped({"a.txt": "", "b.txt": ""}), {}, "several possible chats"),
         (zipped({"a.txt": "Mia: hi"})[:-30], {}, "damaged"),
         ("[]", {}, "no messages"),
+        ('```json\n[{"speaker": "Mia", "text": ""}]\n```', {}, "line 1: JSON has no comments or code fences"),
         ("speaker,text\n", {}, "no messages"),
         ("20/06/24, 19:45 - Mia left\n", {}, "no messages, as nobody speaks in it when read as whatsapp"),
         (DAYS, {"format": "whatsapp"}, "another --format"),

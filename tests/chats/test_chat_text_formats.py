@@ -263,6 +263,15 @@ def test_the_time_of_day_is_no_speaker(tmp_path: Path, header: str) -> None:
     assert str(messages[0]["timestamp"]).endswith("19:45:00")
 
 
+def test_numbered_speakers_with_no_space(tmp_path: Path) -> None:
+    text = "Speaker 1:so\nRoom 10:30\nGreat:)\nSpeaker 2:I agree\n"
+    assert turns(read(tmp_path, text)) == [("Speaker 1", "so\nRoom 10:30\nGreat:)"), ("Speaker 2", "I agree")]
+
+
+def test_a_date_above_a_transcript_is_its_title(tmp_path: Path) -> None:
+    assert spoken(read(tmp_path, "2024-06-20 Thu\n10:00 Mia Wu: hi\n")) == [("Mia Wu", "hi")]
+
+
 def test_pm_may_be_a_speaker(tmp_path: Path) -> None:
     assert turns(read(tmp_path, "10:00 PM: agenda\n10:01 UI: ready\n")) == [("PM", "agenda"), ("UI", "ready")]
 

@@ -30,6 +30,7 @@ from . import (
 _JSON = re.compile(rb'\s*+(?:\{\s*+(?:["\'}]|\Z)|\[\s*+(?:[\[{"\]]|\Z))')
 _MARKUP = re.compile(rb"\s*+(?:<!doctype|<html|<\?xml|<!--|%PDF|\{\\rtf)", re.IGNORECASE)
 _FIRST_LINE_IS_OBJECT = re.compile(rb"\s*+\{[^\n]*\}[ \t\r]*+\n")
+_BURIED_JSON = re.compile(rb"\s*+(?:```|//|#)[^\n]*+\n\s*+[\[{]\s*+[{\"]")
 _DOCUMENTS: dict[str, Callable[[object], bool]] = {
     "discord": discord.recognises,
     "element": element.recognises,
@@ -65,6 +66,10 @@ def detect_format(source: Source) -> str:
     if signed := next((name for name, recognises in _SIGNED.items() if recognises(source.head)), None):
         return signed
     if not (fitting := _line_formats(source)):
+        if _BURIED_JSON.match(source.data):
+            raise ChatError(
+                f"{source.place(source.head[0][0])}: JSON has no comments or code fences; remove them"
+            )
         raise ChatError(
             f"{source.name}: unknown format; give a chat export, lines like 'Name: text' or a table with "
             "speaker and text columns, or name the format with --format"

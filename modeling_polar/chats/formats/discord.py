@@ -31,7 +31,7 @@ def read(source: Source) -> list[Message]:
         messages.append(
             new_message(
                 entry.place,
-                entry.text("id") or str(position),
+                entry.label("id") or str(position),
                 author if kind in _SPOKEN else None,
                 text if kind in _SPOKEN else f"{author}: {text or kind}",
                 source.times.read(entry.text("timestamp")),

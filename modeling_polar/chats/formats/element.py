@@ -36,7 +36,7 @@ def read(source: Source) -> list[Message]:
     for position, event in enumerate(room.children("messages", "event")):
         kind, content, sender = event.text("type"), event.child("content"), name(event.text("sender"))
         relation = content.child("m.relates_to")
-        how, target = relation.text("rel_type"), relation.text("event_id")
+        how, target = relation.text("rel_type"), relation.label("event_id")
         is_spoken = kind in _SPOKEN and bool(content.text("body", "msgtype"))
         if kind == "m.room.encrypted" or content.text("msgtype") == "m.bad.encrypted":
             encrypted.append(f"event {position + 1}")
@@ -50,7 +50,7 @@ def read(source: Source) -> list[Message]:
         )
         message = new_message(
             event.place,
-            event.text("event_id").strip() or str(position),
+            event.label("event_id") or str(position),
             sender if is_spoken else None,
             _text(content, "m.in_reply_to" in relation.fields)
             if is_spoken

@@ -30,7 +30,7 @@ def read(pages: Iterable[Source]) -> list[Message]:
         sizes = Counter(entry.text("topic_id") for entry in export.children("messages", "message"))
         roots: dict[str, str] = {}
         for position, entry in enumerate(export.children("messages", "message")):
-            id, topic = entry.text("message_id") or str(position), entry.text("topic_id")
+            id, topic = entry.label("message_id") or str(position), entry.text("topic_id")
             is_deleted = entry.text("message_state") == "DELETED"
             # An edited message has the time of its writing in its first version.
             versions = [entry, *entry.children("previous_message_versions", "version")]

@@ -7,6 +7,7 @@ from ..errors import warn
 from ..message import Message
 from ..source import Line, Source
 from ..stamps import DATE, DAY_PART
+from . import transcript
 from .blocks import Opening, join_blocks, with_neighbours
 
 _DAY = re.compile(rf"[^\d\t:]{{0,12}}({DATE})[^\d\t:]{{0,16}}")
@@ -19,8 +20,12 @@ _SPACED = re.compile(rf"({_CLOCK}) ([^\s<*:-][^\s:]*)(?: |$)")
 def recognises(head: list[Line]) -> bool:
     """Whether a file starts with LINE's title, or with a day and a message."""
     first, second = (line for _, line in [*head, head[0]][:2])
-    titled = first.startswith("[LINE]") and any(_DAY.fullmatch(line) for _, line in head[:5])
-    return titled or bool(_DAY.fullmatch(first) and (_TABBED.match(second) or _SPACED.match(second)))
+    if first.startswith("[LINE]"):
+        return any(_DAY.fullmatch(line) for _, line in head[:5])
+    if not _DAY.fullmatch(first) or transcript.parse_line(second):
+        return False
+    ends_in_weekday = not first.rstrip()[-1].isdigit()
+    return bool(_TABBED.match(second) or (ends_in_weekday and _SPACED.match(second)))
 
 
 def read(source: Source) -> list[Message]:

@@ -22,7 +22,7 @@ def read(pages: Iterable[Source]) -> list[Message]:
     for source in pages:
         page = Node.of(source.json, source.name)
         title = _repair(page.text("title"))
-        for entry in page.children("messages", "message"):
+        for entry in Node.drain(page.fields.get("messages"), source.name, "message"):
             sender = _repair(entry.text("sender_name")).strip() or "Unknown"
             text = _repair(entry.text("content") or entry.child("share").text("link"))
             is_event = entry.text("type") in _EVENT_TYPES or "call_duration" in entry.fields

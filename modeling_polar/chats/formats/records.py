@@ -1,7 +1,7 @@
 """JSON Lines and JSON arrays of messages, role/content conversations among them."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 from ..json_values import Node, parse_json_line
 from ..message import Message
@@ -26,14 +26,8 @@ def read_document(source: Source) -> list[Message]:
     if isinstance(items, dict):
         key = _list_key(items)
         items = items[key] if key else [items]
-    return to_messages(_drain(items, source.name), source)
-
-
-def _drain(items: object, name: str) -> Iterator[Record]:
-    """The records of an array, which is emptied as they are read so that messages can reuse its memory."""
-    for at, node in enumerate(Node.each(items, name, "message")):
-        yield from _unpack(node, str(at))
-        cast(list[object], items)[at] = None
+    entries = enumerate(Node.drain(items, source.name, "message"))
+    return to_messages((record for at, node in entries for record in _unpack(node, str(at))), source)
 
 
 def nodes(source: Source) -> Iterator[tuple[int, Node]]:

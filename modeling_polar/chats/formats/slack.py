@@ -129,7 +129,7 @@ class _Workspace:
             to_timestamp(_seconds(entry), entry.place),
             channel=channel,
             mentions=mentions if speaker else (),
-            thread=entry.text("thread_ts"),
+            thread=entry.label("thread_ts"),
         )
 
     def _speaker(self, entry: Node) -> str:

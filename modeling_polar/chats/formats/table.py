@@ -134,8 +134,11 @@ def _stray_quote(source: Source, header: Header) -> int | None:
     for index, cells, lines in _quoted_rows(source, header):
         speakers.update(cells[column : column + 1])
         split = [line.split(separator) for line in lines if line.strip()]
-        if len(split) > 1 and all(
-            len(raw) == width or (len(raw) > width and separator != "\t") for raw in split
+        has_quoted_cell = any(cell[:1] == '"' == cell[1:][-1:] for raw in split[:1] for cell in raw)
+        if (
+            len(split) > 1
+            and not has_quoted_cell
+            and all(len(raw) == width or (len(raw) > width and separator != "\t") for raw in split)
         ):
             suspects.append((index, {raw[column] for raw in split[1:]}))
         elif len(lines) > 1 or any('""' in line or (separator != "\t" and '"' in line) for line in lines):

@@ -39,7 +39,9 @@ def read(source: Source) -> list[Message]:
             moment = datetime.fromisoformat(entry.text("date")).replace(tzinfo=zone) if zone else None
             message["timestamp"] = source.times.read(moment or entry.text("date", "date_unixtime"))
         entries = chat.children("messages", "message")
-        link_topics(found, {entry.text("id") for entry in entries if entry.text("action") == "topic_created"})
+        link_topics(
+            found, {entry.label("id") for entry in entries if entry.text("action") == "topic_created"}
+        )
         messages += found
     return messages
 
@@ -79,7 +81,7 @@ def _read_chat(chat: Node, channel: str, people: Names) -> Iterator[Message]:
             text = ": ".join(filter(None, (entry.text("actor"), action, text)))
         yield new_message(
             entry.place,
-            entry.text("id") or str(position),
+            entry.label("id") or str(position),
             speaker,
             text,
             reply_to=None if entry.text("reply_to_peer_id") else entry.text("reply_to_message_id"),

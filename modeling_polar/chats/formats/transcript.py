@@ -19,6 +19,8 @@ _TURN = re.compile(
 )
 _TITLED_TURN = re.compile(rf"{_BEFORE}(?P<name>[^\W\d][^:：!?\t{{}}=]{{0,99}}?){_AFTER}(?:：|:(?=\s))")
 _TIGHT_TURN = re.compile(rf"{_BEFORE}(?P<name>{_NAME}){_AFTER}:(?![/\\])")
+# One or two words before a colon that is not part of a time or a smiley.
+_SHORT_LABEL = re.compile(r"[^\W\d]\w*+(?: \w++)?(?:(?<!\d):|:(?!\d))(?!-?[()DP](?:\s|$))")
 _TIMED_EVENT = re.compile(rf"(?P<stamp>{_STAMP}):\s")
 _IS_DAY_PART = re.compile(DAY_PART).fullmatch
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -46,6 +48,7 @@ def parser_for(lines: Iterable[Line]) -> Callable[[str], Opening | None]:
             spaced += opening.text[:1].isspace()
             tight += not opening.text[:1].isspace()
             has_day_parts |= bool(opening.stamp and not opening.stamp[-1].isdigit())
+    has_lower_case = any(name and name.islower() for name in speakers)
 
     def parse(line: str) -> Opening | None:
         if opening := parse_line(line):
@@ -53,9 +56,9 @@ def parser_for(lines: Iterable[Line]) -> Callable[[str], Opening | None]:
             if has_day_parts and _IS_DAY_PART(opening.speaker or "") and (event := _TIMED_EVENT.match(line)):
                 return Opening(event["stamp"], None, line[event.end() :])
             return opening
-        if turn := _TIGHT_TURN.match(line):
-            name = turn["name"].strip()
-            if name in speakers or (tight >= spaced and name.isalpha() and not name.islower()):
+        if (turn := _TIGHT_TURN.match(line)) and (name := turn["name"].strip()):
+            is_name = _SHORT_LABEL.match(line, turn.start("name")) and (has_lower_case or not name.islower())
+            if name in speakers or (tight >= spaced and is_name):
                 return _opening(turn)
         return None
 

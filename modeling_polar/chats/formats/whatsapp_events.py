@@ -36,7 +36,7 @@ _NOTICE = re.compile(
 _DEED = re.compile(
     r"(?:^|\s)(?:added you(?:$| to (?:a|the|this) (?:group|community))|removed you$|pinned a message"
     r"|created (?:th(?:is|e) )?(?:group|community)(?:$|\s?[\"“:])"
-    r"|joined (?:using|via|from) (?:th|an? |your|inv)"
+    r"|joined (?:a group )?(?:using|via|from) (?:th|an? |your|inv)"
     r"|(?:changed|deleted|removed|reset) (?:this group['’]s|the (?:group|community)(?:['’]s)?) "
     r"(?:icon|description|name|settings|invite|subject)|changed the (?:subject (?:from|to)|settings so)"
     r"|(?:added|removed) (?:th(?:is|e) )?group(?:$| [\"“]| (?:to|from) the community)"
@@ -100,7 +100,8 @@ def _group_name(messages: list[Message]) -> str | None:
     """The first name in a group's export, if all its lines are marked and one is clearly an event."""
     first = next(message["speaker"] for message in messages if message["speaker"])
     texts = [message["text"] for message in messages if message["speaker"] == first]
-    is_silent = all(text.startswith(MARK) and not is_placeholder(text) for text in texts)
+    is_silent = all(text.startswith(MARK) and not text.startswith(f"{MARK}{first} ") for text in texts)
+    is_silent &= not any(map(is_placeholder, texts))
     return first if is_silent and any(map(_is_worded_as_event, texts)) else None
 
 
