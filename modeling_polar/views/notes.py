@@ -3,15 +3,16 @@
 import re
 
 from .fields import Analysis, is_unsure
-from .text import clip, one_line
+from .text import clip, one_line, word_count
 
 NO_ROLES = "Who did what is found only in English and Chinese, so it is missing in other languages"
 
 _FOREIGN = "roles: no starter knows this language"
-_LONG_FOR_REPLIES = re.compile(r"replies: only the first \d+ tokens were read")
+_LONG_FOR_REPLIES = re.compile(r"replies: only the first (\d+) tokens were read")
 _LONG_FOR_ROLES = re.compile(r"roles: only the first (\S+) characters were read")
 # Such a word is an address or a hash. Its span is whole, though the model read only its start.
 _LONG_WORD = re.compile(r"roles: only the start of the word at .*")
+_NOT_PROSE = re.compile(r"```.*?```|https?://\S+", re.DOTALL)
 _CONTEXT = 40
 
 
@@ -45,11 +46,13 @@ def _unread_note(part: str, analysis: Analysis) -> str:
         return ""
     if match := _LONG_FOR_ROLES.fullmatch(part):
         return f"Actions were sought only in the first {match[1]} characters."
-    if not _LONG_FOR_REPLIES.fullmatch(part):
+    if not (match := _LONG_FOR_REPLIES.fullmatch(part)):
         return f"Not read: {one_line(part)}"
-    ends_in_question = (analysis.get("text") or "").rstrip().endswith(("?", "？"))
-    if ends_in_question and analysis.get("act") not in (None, "question", "request"):
+    text = analysis.get("text") or ""
+    if text.rstrip().endswith(("?", "？")) and analysis.get("act") not in (None, "question", "request"):
         return "Only the start of this long message was read, so its last question is not counted."
-    if analysis.get("reply_to") is not None and is_unsure(analysis.get("reply_score")):
+    # Most cuts fall in an address or a pasted log, which would have told the model no more.
+    is_guess = analysis.get("reply_to") is not None and is_unsure(analysis.get("reply_score"))
+    if is_guess and word_count(_NOT_PROSE.sub(" ", text)) > int(match[1]):
         return "Only the start of this long message was read, so it may answer another one."
     return ""

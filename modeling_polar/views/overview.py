@@ -10,7 +10,7 @@ from ..analysis.reporting.questions import repeated_by
 from ..analysis.reporting.summary import report_on
 from ..analysis.reporting.types import Commitment, Person, Question
 from .fields import is_unsure
-from .text import clip, counted, one_line
+from .text import clip, counted, one_line, word_count
 
 _NAMED = 2
 
@@ -69,8 +69,16 @@ class Overview:
         }
         first: dict[Post, Post] = {}
         for post in scores:
-            first[post] = next((first[earlier] for earlier in repeated_by(post) if earlier in first), post)
+            asked = (
+                earlier for earlier in repeated_by(post) if earlier in first and _adds_nothing(post, earlier)
+            )
+            first[post] = first.get(next(asked, post), post)
         return [Asked(post, scores[post], count - 1) for post, count in Counter(first.values()).items()]
+
+
+def _adds_nothing(reminder: Post, question: Post) -> bool:
+    """Whether it is a mere "anyone?", or the same words again. Any other follow-up may ask something new."""
+    return word_count(reminder.text) <= 2 or question.text.casefold() in reminder.text.casefold()
 
 
 def helper_note(person: Person) -> str:

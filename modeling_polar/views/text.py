@@ -4,6 +4,7 @@ import re
 
 # Controls other than tab and line feed, line separators, bidi overrides and isolates, lone surrogates.
 _HIDDEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_\u3040-\u30ff\u4e00-\u9fff]+")
 
 
 def visible(text: str) -> str:
@@ -19,6 +20,11 @@ def one_line(text: str) -> str:
 def clip(text: str, limit: int) -> str:
     """`text` in at most `limit` characters, ending in an ellipsis if it was cut."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def word_count(text: str) -> int:
+    """Each Chinese or Japanese character counts as a word."""
+    return len(_WORD.findall(text))
 
 
 def counted(number: int, noun: str) -> str:

@@ -37,6 +37,12 @@ def test_the_report():
     ]
 
 
+def test_a_follow_up_that_asks_something_new_keeps_its_line():
+    chat = club_chat()
+    chat[5]["text"] = "and where is the ladder?"
+    assert printed(chat)[2:4] == ["Open questions: 2", "  90% 09:15 Zoë: and where is the ladder?"]
+
+
 @pytest.mark.parametrize(("width", "height"), [(80, 24), (40, 15), (200, 60)])
 def test_a_long_report_fits_the_screen_and_counts_the_rest(width, height):
     chat = []
@@ -79,7 +85,9 @@ def test_a_long_resolved_text_is_quoted_around_its_addition():
     ("part", "fields", "words"),
     [
         (CUT, {}, None),
-        (CUT, {"reply_score": 0.4}, "may answer another"),
+        (CUT, {"reply_score": 0.4, "text": f"see https://a.org/{'b/' * 90}"}, None),
+        (CUT, {"text": "and so " * 40}, None),
+        (CUT, {"reply_score": 0.4, "text": "and so " * 40}, "may answer another"),
         (CUT, {"text": "… why?"}, "question is not counted"),
         (CUT, {"text": "… why?", "act": "question"}, None),
         ("roles: only the start of the word at 3-90 was read", {}, None),
