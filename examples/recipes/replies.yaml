@@ -5,9 +5,20 @@ backbone_learning_rate: 0
 output: runs/replies
 data:
   train:  # how many times an epoch goes through each corpus
-    everyday:train: 1
+    everyday:train: 1.6
+    gitter-links:train: 1.3
+    gitter:train: 1
+    irc:train: 1
+    zulip:train: 0.4
+    ami:train: 0.3
+    ami-addressees:train: 1.3
+    mrmp:train: 0.42
+    molweni-logs:train: 0.4
+    diaasq:train: 0.4
   validation: everyday:validation
-  pack: 300
+  int8: true
+  lead_in: 40
+  pack: 280
   other_rhythms: 0.4
   move_threads: 0.3
 model:
@@ -21,3 +32,15 @@ training:
   warmup_steps: 0.03
   logging_steps: 100
   save_strategy: epoch
+card:
+  language: multilingual
+  license: cc-by-sa-4.0
+  data: >-
+    The project's everyday chats (model-written and model-labelled, CC BY 4.0); Ubuntu IRC logs labelled by
+    Kummerfeld et al. (2019, CC BY 4.0); the AMI meetings labelled by Carletta et al. (2005, CC BY 4.0); the
+    Bytecode Alliance's Zulip archive with its writers' topics (Apache-2.0 with the LLVM exception); Japanese
+    chats of Tsuda et al. (2025, CC BY-SA 4.0); Molweni (Li et al., 2020, Apache-2.0); DiaASQ (Li et al., 2023,
+    MIT); and Gitter rooms of Shi et al. (2021, MIT), with their threads and with model-labelled links.
+  limits: >-
+    It looks 50 messages back and reads the first 62 tokens of each. The family and team chats that it has seen
+    were written by a model, and more than half of them are in English.

@@ -28,6 +28,7 @@ def prepare(recipe: Recipe) -> Job:
         lead_in=None,
         pack=0,
         ranker=None,
+        int8=False,
         teacher_seeds=[],
         teacher_settings={},
     )
@@ -70,10 +71,9 @@ def prepare(recipe: Recipe) -> Job:
         for group in filter(None, [*groups, validation]):
             logs = list({id(stretch.log): stretch.log for stretch in group}.values())
             used = {cue.text for stretch in group for cue in stretch.log.cues[stretch.lead : stretch.end]}
-            for log, vectors in zip(
-                logs, log_vectors(logs, model, tokenizer, recipe.cache, used), strict=True
-            ):
-                log.embeddings = vectors
+            vectors = log_vectors(logs, model, tokenizer, recipe.cache, used, int8=data["int8"])
+            for log, own_vectors in zip(logs, vectors, strict=True):
+                log.embeddings = own_vectors
     variations = Variations(**{name: data[name] for name in asdict(Variations())})
     return Job(
         model,

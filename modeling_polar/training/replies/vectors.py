@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -27,19 +28,25 @@ def log_vectors(
     tokenizer: DialogueTokenizer,
     cache: Path,
     used: Set[str] | None = None,
+    *,
+    int8: bool = False,
 ) -> list[Tensor]:
     """The (messages, size) vectors of each log. Models with the same encoder share one file.
 
-    Given the `used` texts, it encodes only those, and the other messages get zeros.
+    Given the `used` texts, it encodes only those, and the other messages get zeros. On a CPU, `int8` is
+    twice as fast.
     """
     texts = sorted({cue.text for log in logs for cue in log.cues} if used is None else used)
-    source = hashlib.sha256(json.dumps([model.config.max_tokens, texts]).encode())
+    source = hashlib.sha256(json.dumps([model.config.max_tokens, int8, texts]).encode())
     for weight in model.encoder.parameters():
         source.update(weight.detach().cpu().numpy().tobytes())
     path = cache / f"{source.hexdigest()[:16]}.safetensors"
     if not path.exists():
-        model.to(PartialState().device)
-        runner = model.runner(tokenizer)
+        runner = model.to("cpu" if int8 else PartialState().device).runner(tokenizer)
+        if int8:
+            from ...runtime.onnx_export import int8_backend  # it needs the onnx extra
+
+            runner = replace(runner, backend=int8_backend(model, tokenizer, None))
         parts = [
             runner.encode(texts[start : start + _PART]).vectors
             for start in tqdm(range(0, len(texts), _PART), desc="Encoding messages")

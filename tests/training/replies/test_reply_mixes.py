@@ -86,6 +86,7 @@ def test_the_starters_two_runs_learn_a_mix_and_pack(bert, start, tmp_path, monke
         "training.max_steps=100",
         "training.learning_rate=0.02",
         "model.dropout=0.0",
+        "data.int8=false",
     )
     second.data["train"] = {"everyday:train": 2, str(write_irc(tmp_path / "irc" / "train").parent): 1}
     second.data |= dict.fromkeys(
