@@ -12,7 +12,7 @@ from ..runtime.replies import load_replies
 if TYPE_CHECKING:
     from .roles import RoleFinder
 
-DEFAULT_REPLIES = "replies-en"
+DEFAULT_REPLIES = "replies"
 _LOADING = threading.Lock()
 
 

@@ -17,6 +17,10 @@ from .text_mentions import COMMON_WORDS, addressed_names
 MEMORY = 20_000
 _CHUNK = 256
 _SILENT_NAMES = 200
+# Joining two threads spoils more than splitting one, and a missed promise more than a doubtful one. These
+# factors tip a close decision; the score that is reported stays the model's probability.
+_OPENER_WEIGHT = 1.3
+_ACT_WEIGHTS = np.array([{"question": 1.2, "offer": 1.7, "answer": 1.3}.get(act, 1) for act in ACTS])
 
 Audience = dict[str | None, float]
 
@@ -172,7 +176,7 @@ class ReplyTracker:
         else:
             choices = [(None, 1.0)] if thread == name else self._allowed(thread, ranked.parents)
         total = sum(weight for _, weight in choices)
-        parent, score = _likeliest(choices)
+        parent, score = _likeliest(choices) if ranked.acts is None else max(choices, key=_leaning)
 
         if platform or ranked.addressees is None:
             audience = _audience(speaker, choices)
@@ -221,7 +225,8 @@ class ReplyTracker:
         shares /= shares.sum()
         if parent is None:
             shares[ACTS.index("answer")] = 0
-        return {"act": ACTS[shares.argmax()], "act_score": round(float(shares.max()), 4)}
+        best = (shares * _ACT_WEIGHTS).argmax()
+        return {"act": ACTS[best], "act_score": round(float(shares[best]), 4)}
 
     def _notice(self, name: str) -> None:
         if name.lower() not in COMMON_WORDS:
@@ -282,8 +287,12 @@ def _audience(speaker: str, choices: Choices) -> Audience:
     return audience
 
 
+def _leaning(choice: tuple[Linked | None, float]) -> float:
+    return choice[1] * (1 if choice[0] else _OPENER_WEIGHT)
+
+
 def _likeliest(choices: Choices) -> tuple[Linked | None, float]:
-    """The likeliest parent in the likeliest thread, as a thread's messages split its odds among them."""
+    """Without a third pass: the likeliest parent in the thread that has the most probability in all."""
     threads: dict[str | None, float] = defaultdict(float)
     for parent, weight in choices:
         threads[parent.thread if parent else None] += weight
