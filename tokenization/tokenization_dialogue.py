@@ -20,6 +20,7 @@ LAYOUTS = ("polar", "mpc")
 SPEAKER_SYMBOLS = "@#$%&*+="
 # A word given in `words` is represented by its first tokens; the rest of a long URL says nothing new.
 MAX_WORD_TOKENS = 24
+_REMEMBERED_WORDS = 20_000
 # What each per-token field holds at a padded position.
 PADDING: dict[str, Any] = {
     "attention_mask": 0,
@@ -36,6 +37,11 @@ class _Token(NamedTuple):
     id: int
     word: int = -1
     offsets: tuple[int, int] = (0, 0)
+
+
+class _Word(NamedTuple):
+    ids: list[int]
+    offsets: list[tuple[int, int]]
 
 
 class DialogueTokenizer(PreTrainedTokenizerFast):
@@ -136,7 +142,7 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
 
     def word_lengths(self, words: Sequence[str]) -> list[tuple[int, int]]:
         """For each word, the number of tokens that stand for it and the number left out."""
-        lengths = [max(len(encoding), 1) for encoding in self._encode_words(words)]
+        lengths = [max(len(encoding.ids), 1) for encoding in self._encode_words(words)]
         return [(min(length, MAX_WORD_TOKENS), max(length - MAX_WORD_TOKENS, 0)) for length in lengths]
 
     def _pad(self, encoded_inputs: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -182,9 +188,24 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
     def _speaker_tokens(self) -> list[int]:
         return [encoding.ids[-1] for encoding in self._encode_words(SPEAKER_SYMBOLS)]
 
-    def _encode_words(self, words: Sequence[str]) -> list[Any]:
+    @cached_property
+    def _known_words(self) -> dict[str, _Word]:
+        return {}
+
+    def _encode_words(self, words: Sequence[str]) -> list[_Word]:
+        """A turn is encoded for each window that holds it, so the encodings of short words are kept."""
+        known = self._known_words
+        if len(known) > _REMEMBERED_WORDS:
+            known.clear()
+        return [known.get(word) or self._encode_word(word) for word in words]
+
+    def _encode_word(self, word: str) -> _Word:
         # Byte-level vocabularies mark a word's start with the space before it.
-        return [self._plain.encode(f" {word}", add_special_tokens=False) for word in words]
+        encoding = self._plain.encode(f" {word}", add_special_tokens=False)
+        result = _Word(encoding.ids, encoding.offsets)
+        if len(word) <= MAX_WORD_TOKENS:
+            self._known_words[word] = result
+        return result
 
     def _encode_turn(self, turn: Turn, index: int) -> tuple[list[_Token], int]:
         """A turn's tokens, and how many there were before long words were shortened."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput
 from transformers.utils import ModelOutput
@@ -15,6 +16,7 @@ from .modeling_dialogue import (
     ZeroEmbedding,
     mean_per_example,
 )
+from .polar_sharing import Packing, pack
 
 
 class CoDiaBertModel(DialogueEncoder):
@@ -44,12 +46,29 @@ class CoDiaBertModel(DialogueEncoder):
         if self.predicate_embeddings is not None and predicate_ids is not None:
             embeddings = embeddings + self.predicate_embeddings(predicate_ids)
         visible = self.visibility(input_ids, attention_mask, turn_ids, turn_causal)
+        # The ONNX encoder takes no positions, which the shared turns of a packed row need.
+        may_share = torch.is_inference_mode_enabled() and self.backend is None and visible.shape[1] > 1
+        plain = predicate_ids is None and not output_attentions
+        if may_share and plain and (packing := pack(input_ids, speaker_ids, turn_ids, attention_mask)):
+            return self._encode_packed(embeddings, packing, output_hidden_states)
         return self.encode(
             embeddings,
             visible,
             output_hidden_states=output_hidden_states,
             output_attentions=output_attentions,
         )
+
+    def _encode_packed(self, embeddings: Tensor, packing: Packing, all_layers: bool) -> BaseModelOutput:
+        first = getattr(self.backbone.embeddings, "padding_idx", -1) + 1  # RoBERTa counts from 2
+        output = self.run_backbone(
+            embeddings.flatten(0, 1)[packing.source],
+            packing.visible,
+            position_ids=packing.source % embeddings.shape[1] + first,
+            output_hidden_states=all_layers,
+        )
+        layers = output.hidden_states if all_layers else [output.last_hidden_state]
+        states = tuple(nn.functional.embedding(packing.target, layer.flatten(0, 1)) for layer in layers)
+        return BaseModelOutput(states[-1], states if all_layers else None)
 
 
 @dataclass

@@ -15,6 +15,7 @@ from .polar_links import Links, frames_of, references_of
 from .polar_nodes import REPLY, NodeFrame, NodeReference, NodeSpan
 from .polar_sentences import Sentences
 from .polar_short_replies import short_replies
+from .polar_sharing import grow_trees
 from .polar_windows import Window, encode_window, split_windows
 from .text_batching import batches_by_length
 from .text_tokenizer import TurnTokenizer
@@ -203,14 +204,8 @@ def predict_roles(
         ]
 
     shares: list[list[Prediction]] = [[] for _ in requests]
-    lengths = [len(encoding["input_ids"]) for _, _, encoding in work]
-    budget = _BATCH_TOKENS if model.backend is None else _BATCH_VALUES // model.config.hidden_size
     backend = model.backend or TorchBackend(model)
-    # Largest first, so that batches which run side by side end at about the same time.
-    batches = sorted(
-        batches_by_length(lengths, model.device.type, budget, padding=0.03, slack=3),
-        key=lambda batch: -len(batch) * lengths[batch[0]],
-    )
+    batches = _batches(model, [encoding for _, _, encoding in work])
     for windows in backend.map(label, [[work[index] for index in batch] for batch in batches]):
         for number, share in windows:
             shares[number].append(share)
@@ -230,3 +225,19 @@ def _joined(request: Request, windows: Sequence[Prediction]) -> Prediction:
         [references[key] for key in sorted(references)],
         {node: frame for window in windows for node, frame in window.implied.items()},
     )
+
+
+def _batches(model: DialoguePreTrainedModel, encodings: Sequence[Mapping[str, list[int]]]) -> list[list[int]]:
+    """Indices into `encodings`. In torch, windows that start alike go together, to share those turns."""
+    groups = [[index] for index in range(len(encodings))]
+    lengths = [len(encoding["input_ids"]) for encoding in encodings]
+    if model.backend is None:
+        trees = grow_trees(zip(e["turn_ids"], e["speaker_ids"], e["input_ids"], strict=True) for e in encodings)
+        groups, lengths = [list(tree.paths) for tree in trees], [tree.size for tree in trees]
+    budget = _BATCH_TOKENS if model.backend is None else _BATCH_VALUES // model.config.hidden_size
+    # Largest first, so that batches which run side by side end at about the same time.
+    batches = sorted(
+        batches_by_length(lengths, model.device.type, budget, padding=0.03, slack=3),
+        key=lambda batch: -len(batch) * lengths[batch[0]],
+    )
+    return [[index for group in batch for index in groups[group]] for batch in batches]
