@@ -283,10 +283,14 @@ def _starter_config(name: str | Path) -> dict[str, Any] | None:
 
 
 def _private_copy(backend: Tokenizer) -> Tokenizer:
-    """Some published tokenizers come with truncation and padding switched on."""
-    copy = Tokenizer.from_str(backend.to_str())
-    copy.no_truncation()
-    copy.no_padding()
+    """A copy with neither truncation nor padding, which some published tokenizers have switched on.
+
+    It shares the vocabulary, as a large one takes seconds and hundreds of megabytes to copy.
+    """
+    copy = Tokenizer(backend.model)
+    for step in ("normalizer", "pre_tokenizer", "post_processor", "decoder"):
+        setattr(copy, step, getattr(backend, step))
+    copy.add_tokens([token for _, token in sorted(backend.get_added_tokens_decoder().items())])
     return copy
 
 

@@ -2,11 +2,8 @@
 
 import copy
 import logging
-import shutil
-import tempfile
 import warnings
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -19,7 +16,7 @@ from ..models.modeling_dialogue import DialoguePreTrainedModel, Part
 from ..models.polar_latent_graph import EntmaxPruning, ShapeParameter
 from ..models.reply_ranker import Ancestors
 from .onnx_backend import OnnxBackend
-from .onnx_folders import TABLE, cache_folder, graph_file, identity_of, is_intact, own_graphs, seal
+from .onnx_folders import TABLE, cache_folder, graph_file, identity_of, is_intact, new_entry, own_graphs, seal
 from .rescaling import rescale
 from .sources import ModelError
 from .tokens import write_pieces
@@ -131,9 +128,7 @@ def _identity_in_memory(model: DialoguePreTrainedModel) -> str:
 
 def _fill_cache(model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, folder: Path) -> None:
     """A reply model's entry also holds all else that it takes to run it without torch."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch) / "entry"
+    with new_entry(folder) as draft:
         export_onnx(model, draft)
         for name in graph_parts(model):
             if model.parts()[name].int8:
@@ -144,11 +139,7 @@ def _fill_cache(model: DialoguePreTrainedModel, tokenizer: DialogueTokenizer, fo
             save_file(
                 {k: v for k, v in model.state_dict().items() if TABLE.search(k)}, draft / "model.safetensors"
             )
-        finish_export(model, tokenizer, draft)
-        if not is_intact(folder):  # another process may have been quicker
-            shutil.rmtree(folder, ignore_errors=True)
-            with suppress(OSError):
-                draft.rename(folder)
+            write_pieces(tokenizer.backend_tokenizer, draft)
 
 
 def _exportable(model: DialoguePreTrainedModel) -> DialoguePreTrainedModel:

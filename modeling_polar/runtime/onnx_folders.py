@@ -7,9 +7,12 @@ together with the weights and the config that they were made from.
 import hashlib
 import json
 import re
+import shutil
+import tempfile
 import warnings
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .._files import atomic_write
@@ -17,7 +20,7 @@ from .._files import atomic_write
 TABLE = re.compile(r"\.(word|tok)_embeddings\.weight$")
 _SEAL = "onnx/checksums.json"
 _PACKAGE = Path(__file__).parents[1]
-_CODE = ("models/*.py", "runtime/onnx_export.py", "runtime/rescaling.py")
+_CODE = ("models/*.py", "runtime/onnx_export.py", "runtime/rescaling.py", "runtime/tokens.py")
 
 
 def graph_file(folder: Path, part: str, *, int8: bool) -> Path:
@@ -68,12 +71,27 @@ def identity_of(folder: Path) -> str | None:
     return fingerprint(folder) if pinned or (folder / "model.safetensors").exists() else None
 
 
-def cache_folder(identity: str) -> Path:
-    """Where the int8 graphs belong that today's code makes from the model with this fingerprint."""
+def cache_folder(identity: str, kind: str = "int8") -> Path:
+    """Where the files belong that today's code makes from the model with this fingerprint."""
     from huggingface_hub import constants
 
     code = _digest(file for pattern in _CODE for file in _PACKAGE.glob(pattern))
-    return Path(constants.HF_ASSETS_CACHE).expanduser() / "modeling-polar" / "int8" / f"{identity}-{code}"
+    return Path(constants.HF_ASSETS_CACHE).expanduser() / "modeling-polar" / kind / f"{identity}-{code}"
+
+
+@contextmanager
+def new_entry(folder: Path) -> Iterator[Path]:
+    """A draft of an entry of the cache. If the block succeeds, it is sealed and takes the entry's place."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch) / "entry"
+        (draft / "onnx").mkdir(parents=True)
+        yield draft
+        seal(draft)
+        if not is_intact(folder):  # another process may have been quicker
+            shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                draft.rename(folder)
 
 
 def _model_files(folder: Path) -> list[Path]:

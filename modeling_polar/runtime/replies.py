@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ..models.reply_runner import ReplyRunner
 from .downloads import check_available
-from .onnx_folders import cache_folder, identity_of, is_intact, own_graphs
-from .sources import ModelError, explained, model_folder
+from .onnx_folders import cache_folder, identity_of, is_intact, new_entry, own_graphs
+from .sources import WEIGHTS, ModelError, explained, model_folder
+from .tokens import MessageTokenizer, write_pieces
 
 
 def load_replies(name: str | Path, *, device: str | None = None, int8: bool = False) -> ReplyRunner:
@@ -25,10 +26,26 @@ def load_replies(name: str | Path, *, device: str | None = None, int8: bool = Fa
                 raise
             # Whatever is wrong with the folder, `load_model` repairs it or explains it.
     check_available(name)
-    from .loading import load_model
+    from .loading import load_model, load_weights
 
-    model, tokenizer = load_model(name, task="reply-linking", device=device, int8=int8)
-    return model.runner(tokenizer)
+    if int8 or not (folder and (folder / WEIGHTS).exists() and (identity := identity_of(folder))):
+        model, tokenizer = load_model(name, task="reply-linking", device=device, int8=int8)
+        return model.runner(tokenizer)
+
+    from ..models.modeling_dialogue import TorchBackend
+
+    # A starter's tokenizer is slower to load than its weights, so a quick form of it is cached.
+    model, read_tokenizer = load_weights(name, device, "reply-linking")
+    if not is_intact(cached := cache_folder(identity, "tokenizers")):
+        tokenizer = read_tokenizer()
+        try:
+            with new_entry(cached) as draft:
+                tokenizer.save_pretrained(draft)
+                write_pieces(tokenizer.backend_tokenizer, draft)
+        except OSError:  # the cache is read-only
+            return model.runner(tokenizer)
+    quick = MessageTokenizer(cached, model.config.max_tokens)
+    return ReplyRunner(TorchBackend(model), quick, quick.pad_id, model.config.to_dict(), model.device.type)
 
 
 def _graphs_for(folder: Path) -> Path | None:
@@ -40,7 +57,6 @@ def _graphs_for(folder: Path) -> Path | None:
 
 def _without_torch(folder: Path, int8: bool) -> ReplyRunner:
     from .onnx_backend import OnnxBackend
-    from .tokens import MessageTokenizer
 
     settings = json.loads((folder / "config.json").read_bytes())
     if settings["model_type"] != "reply-linker":
