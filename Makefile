@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/polar analyze examples/chats/film.txt
 
 test: lint
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

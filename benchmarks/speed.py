@@ -22,6 +22,7 @@ from transformers import AutoModel
 
 from datasets_scripts.role_rows import turn_starts
 from modeling_polar import DialogueTokenizer, MpcBertForResponseSelection, Stream, load_model
+from modeling_polar.analysis.shared import DEFAULT_REPLIES, shared_replies
 from modeling_polar.models.mpc_prediction import MpcPredictor
 from modeling_polar.models.polar_prediction import Request, predict_roles
 from modeling_polar.training.corpora import corpus_rows
@@ -50,12 +51,19 @@ class Benchmark:
         return [statistics.median(times) for times in zip(*passes[1:], strict=True)]
 
     def plain(
-        self, backbone: str, dialogues: Sequence[Any], size: int | None = None, **options: Any
+        self,
+        backbone: str,
+        dialogues: Sequence[Any],
+        size: int | None = None,
+        layers: int | None = None,
+        **options: Any,
     ) -> list[Callable[[], Any]]:
         """One pass of the plain backbone for each batch of dialogues of similar length."""
         size = size or (8 if self.device == "cpu" else 64)
         model, tokenizer = (
-            AutoModel.from_pretrained(backbone).to(self.device),
+            AutoModel.from_pretrained(backbone, **({"num_hidden_layers": layers} if layers else {})).to(
+                self.device
+            ),
             DialogueTokenizer.from_backbone(backbone),
         )
         rows = sorted(
@@ -98,6 +106,14 @@ class Benchmark:
         passes = self.plain(BERT_BASE, windows, **options)
         baseline, ours = self.medians(partial(run_all, passes), lambda: list(new_stream().extend(log)))
 
+        # The design alone: both sides have the starter's own backbone, cut to its depth, and no int8.
+        config = shared_replies(DEFAULT_REPLIES, self.device, False).settings
+        depth = config["backbone_config"]["num_hidden_layers"]
+        alike = self.plain(config["backbone_name"], windows, layers=depth, **options)
+        baseline_alike, ours_alike = self.medians(
+            partial(run_all, alike), lambda: list(new_stream(int8=False).extend(log))
+        )
+
         def latency(works: Sequence[Callable[[], Any]], warm_up: int) -> float:
             return 1000 * float(np.percentile([self.seconds(work) for work in works][warm_up:], 95))
 
@@ -110,6 +126,7 @@ class Benchmark:
         slow, quick = map(statistics.median, zip(*turns, strict=True))
         return {
             "replies_batch": rates(len(log) / ours, len(windows) / baseline, "messages/s"),
+            "replies_same_model": rates(len(log) / ours_alike, len(windows) / baseline_alike, "messages/s"),
             "replies_stream": {
                 "ratio": slow / quick,
                 "ours": quick,
@@ -165,7 +182,7 @@ def main() -> None:
         return
     for key, row in results.items():
         print(
-            f"{key:<18}{row['ratio']:6.1f}x   {row['ours']:.1f} against {row['baseline']:.1f} {row['unit']}"
+            f"{key:<20}{row['ratio']:6.1f}x   {row['ours']:.1f} against {row['baseline']:.1f} {row['unit']}"
         )
 
 

@@ -8,6 +8,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 
+from ..models.configuration_dialogue import DialogueConfig
 from ..models.text_starters import WEIGHTS, in_backbone, stored_config
 from ..runtime.downloads import cached_folder
 from ..runtime.loading import load_model
@@ -23,7 +24,7 @@ def pack(run: Path, target: Path) -> None:
     config = model.config
     with explained(f"cannot follow {run} back to its backbone", "the runs before it must be in place"):
         seen = {config.backbone_name}
-        while hasattr(base := stored_config(config.backbone_name, config.backbone_revision), "backbone_name"):
+        while hasattr(base := stored_config(_source(config), config.backbone_revision), "backbone_name"):
             config.backbone_name, config.backbone_revision = base.backbone_name, base.backbone_revision
             if base.backbone_name in seen:
                 raise ValueError(f"{base.backbone_name} was replaced by a model that continued from it")
@@ -32,7 +33,7 @@ def pack(run: Path, target: Path) -> None:
         raise ValueError(f"{run} has another vocabulary than its backbone, which a starter cannot hold")
     if not config.backbone_revision and (cached := cached_folder(config.backbone_name)):
         config.backbone_revision = cached.name
-    public = type(model)._from_backbone_config(config).state_dict()
+    public = type(model)._from_backbone_config(config, _source(config)).state_dict()
 
     weights = {}
     for name, value in model.state_dict().items():
@@ -52,6 +53,12 @@ def pack(run: Path, target: Path) -> None:
     settings = {key: value for key, value in config.to_diff_dict().items() if key != "auto_map"}
     (target / "config.json").write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n")
     shutil.copyfile(run / "README.md", target / "README.md")
+
+
+def _source(config: DialogueConfig) -> str:
+    """The backbone that the run was trained on is the one in the cache, so the Hub need not be asked."""
+    name = str(config.backbone_name)
+    return name if Path(name).is_dir() else str(cached_folder(name, config.backbone_revision) or name)
 
 
 def _factors(changed: Tensor, original: Tensor) -> tuple[Tensor, Tensor] | None:

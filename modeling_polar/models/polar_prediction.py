@@ -14,8 +14,8 @@ from .polar_dictionary import dictionary_verbs
 from .polar_links import Links, frames_of, references_of
 from .polar_nodes import REPLY, NodeFrame, NodeReference, NodeSpan
 from .polar_sentences import Sentences
-from .polar_short_replies import short_replies
 from .polar_sharing import grow_trees
+from .polar_short_replies import short_replies
 from .polar_windows import Window, encode_window, split_windows
 from .text_batching import batches_by_length
 from .text_tokenizer import TurnTokenizer
@@ -232,7 +232,9 @@ def _batches(model: DialoguePreTrainedModel, encodings: Sequence[Mapping[str, li
     groups = [[index] for index in range(len(encodings))]
     lengths = [len(encoding["input_ids"]) for encoding in encodings]
     if model.backend is None:
-        trees = grow_trees(zip(e["turn_ids"], e["speaker_ids"], e["input_ids"], strict=True) for e in encodings)
+        trees = grow_trees(
+            zip(e["turn_ids"], e["speaker_ids"], e["input_ids"], strict=True) for e in encodings
+        )
         groups, lengths = [list(tree.paths) for tree in trees], [tree.size for tree in trees]
     budget = _BATCH_TOKENS if model.backend is None else _BATCH_VALUES // model.config.hidden_size
     # Largest first, so that batches which run side by side end at about the same time.

@@ -2,13 +2,15 @@
 
 import json
 import shutil
+from importlib.metadata import distribution
 
 import pytest
 import torch
 from huggingface_hub import constants
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from samples import CHAT, TINY, close, lines, python
+from packaging.requirements import Requirement
+from samples import CHAT, ROOT, TINY, close, lines, python
 
 from modeling_polar import DialogueTokenizer, analyze, load_model
 from modeling_polar.hub.publishing import export
@@ -19,21 +21,37 @@ from modeling_polar.runtime.replies import load_replies
 from modeling_polar.runtime.tokens import MessageTokenizer, write_pieces
 
 TEXTS = [message["text"] for message in CHAT]
-WITHOUT_TORCH = """
-import sys
-sys.modules.update(dict.fromkeys(["torch", "transformers", "datasets", "onnx", "scipy", "sklearn"]))
-from modeling_polar.cli import main
-try:
-    main()
-finally:
-    assert not any(name.startswith(("modeling_polar.training", "modeling_polar.hub")) for name in sys.modules)
-"""
 
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def light_install(tmp_path):
+    """Links to what requirements-light.txt installs, for a Python that sees no other package."""
+    wanted = [line for line in (ROOT / "requirements-light.txt").read_text().splitlines() if line[0] != "#"]
+    found = {}
+    while wanted:
+        requirement = Requirement(wanted.pop())
+        if requirement.name not in found and (
+            not requirement.marker or requirement.marker.evaluate({"extra": ""})
+        ):
+            package = found[requirement.name] = distribution(requirement.name)
+            assert requirement.specifier.contains(package.version, prereleases=True), requirement
+            wanted += package.requires or []
+    files = {
+        file.locate(): file for package in found.values() for file in package.files if file.parts[0] != ".."
+    }
+    assert sum(path.stat().st_size for path in files if path.exists()) < 300e6
+    (folder := tmp_path / "site").mkdir()
+    for top in {
+        path.parents[len(file.parts) - 2] if file.parts[1:] else path for path, file in files.items()
+    }:
+        (folder / top.name).symlink_to(top)
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -82,13 +100,16 @@ def test_an_export_whose_weights_changed_does_not_use_its_old_graphs(exported, t
         assert not took_torch and not close(vectors(folder)[0], before)
 
 
-def test_an_export_runs_where_torch_cannot_be_imported(exported):
-    options = ["--only", "replies", "--replies-model", exported]
-    sent = "\n".join(map(json.dumps, CHAT))
-    light = lines(python("-c", WITHOUT_TORCH, "stream", *options, stdin=sent))
-    assert close(light, analyze(CHAT, only="replies", replies_model=exported))
+def test_an_export_runs_in_the_light_install(exported, light_install):
+    def run(*arguments):
+        return python("-S", "-m", "modeling_polar.cli", *arguments, stdin=sent, PYTHONPATH=str(light_install))
+
+    sent, model = "\n".join(map(json.dumps, CHAT)), ["--replies-model", exported]
+    expected = analyze(CHAT, only="replies", replies_model=exported)
+    assert close(lines(run("stream", *model, "--only", "replies")), expected)
+    assert "the build broke" in run("analyze", "-", *model, "--only", "replies", "--int8")
     with pytest.raises(AssertionError, match="roles-en needs torch"):
-        python("-c", WITHOUT_TORCH, "stream", *options[2:], stdin=sent)
+        run("stream", *model)
 
 
 @pytest.mark.parametrize("name", ["ReplyLinker", "PolarForConversationalSRL"])

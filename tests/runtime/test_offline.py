@@ -27,6 +27,7 @@ def was_called(monkeypatch, tmp_path):
             ("HUGGINGFACE_CO_URL_TEMPLATE", template),
             ("HF_HUB_CACHE", str(tmp_path / "cache")),
             ("HF_HUB_OFFLINE", False),
+            ("HF_HUB_ETAG_TIMEOUT", 1),  # so that a stray call fails its test, and does not hang it
         ]:
             monkeypatch.setattr(constants, name, value)
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -29,6 +29,12 @@ def frames(analysis):
     }
 
 
+def arguments_of(analysis, predicate):
+    """Every (role, text, speaker) of a predicate's one frame, so that a role given twice shows."""
+    (frame,) = (frame for frame in analysis["frames"] if frame["predicate"]["text"] == predicate)
+    return sorted(((a["role"], a["text"], a["speaker"]) for a in frame["arguments"]), key=str)
+
+
 def test_the_starters_fit_their_budget():
     assert sum(file.stat().st_size for file in FOLDER.glob("*-*/*")) < 25e6
 
@@ -38,8 +44,18 @@ def test_the_english_demo():
     assert [analysis["thread"] for analysis in result] == ["0", "1", "1", "0", "1", "0", "1", "0", "1"]
     assert [analysis["addressee"] for analysis in result[:6]] == [None, None, "tom", "maya", "ines", "raj"]
     assert frames(result[3])["test"] == {"ARG0": ("you", "3", "maya"), "ARG1": ("a new projector", "0", None)}
-    send = frames(result[7])["send"]
-    assert (send["ARG0"], send["ARG2"]) == ((None, "7", "maya"), ("me", "7", "raj"))
+    assert arguments_of(result[7], "send") == [
+        ("ARG0", None, "maya"),
+        ("ARG1", "the invoice", None),
+        ("ARG2", "me", "raj"),
+        ("DIS", "please", None),
+    ]
+
+
+def test_an_order_has_one_doer_who_is_the_addressee():
+    result = analyze(said("bo: I ordered the projector", "ana: Send me the invoice"))
+    expected = [("ARG0", None, "bo"), ("ARG1", "the invoice", None), ("ARG2", "me", "ana")]
+    assert arguments_of(result[1], "Send") == expected
 
 
 def test_the_chinese_demo_recovers_omitted_and_earlier_arguments():
@@ -53,14 +69,14 @@ def test_a_message_with_nothing_to_say_has_no_frames(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "copula", "complement"), [("She is a nurse.", "is", "a nurse"), ("她是护士。", "是", "护士")]
+    ("text", "subject", "copula", "complement"),
+    [("She is a nurse.", "She", "is", "a nurse"), ("她是护士。", "她", "是", "护士")],
 )
-def test_copulas(text, copula, complement):
-    assert frames(analyze(said(f"ana: {text}"))[0])[copula]["ARG1"][0] == complement
-
-
-def test_a_pronoun_with_nothing_to_refer_to_keeps_its_role():
-    assert frames(analyze(said("ana: She is a nurse."))[0])["is"]["ARG0"][0] == "She"
+def test_a_copula_has_its_complement_and_a_subject_that_refers_to_nothing_earlier(
+    text, subject, copula, complement
+):
+    (analysis,) = analyze(said(f"ana: {text}"))
+    assert arguments_of(analysis, copula) == [("ARG0", subject, None), ("ARG1", complement, None)]
 
 
 def test_a_repeated_verb_has_two_frames():
@@ -189,9 +205,16 @@ def test_int8_finds_nearly_the_same(tmp_path, monkeypatch):
     assert [a["thread"] for a in quick] == [a["thread"] for a in exact]
 
     def arguments(result, above):
-        """Without their ends: a sure argument may or may not take in an unsure phrase after it."""
         return {
-            (analysis["id"], frame["predicate"]["start"], a["role"], a["message"], a["start"], a["speaker"])
+            (
+                analysis["id"],
+                frame["predicate"]["start"],
+                a["role"],
+                a["message"],
+                a["start"],
+                a["end"],
+                a["speaker"],
+            )
             for analysis in result
             for frame in analysis["frames"]
             for a in frame["arguments"]
