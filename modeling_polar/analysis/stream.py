@@ -14,6 +14,7 @@ from ..chats import ChatError, ChatWarning, Message, to_message
 from ..chats.events import who_joined
 from ..chats.placeholders import is_placeholder
 from ..models.reply_tracker import ReplyTracker
+from ..runtime.downloads import check_torch
 from .bots import for_bot
 from .channel import Channel, Turn
 from .ids import Numbering
@@ -65,6 +66,8 @@ class Stream:
             raise ValueError(
                 f"no starter knows the language {language!r}; choose en or zh, or give a roles model"
             )
+        if only != "replies":
+            check_torch("finding roles")
         self._only, self._language, self._device, self._int8 = only, language, device, int8
         self._bot = [bot] if isinstance(bot, str) else list(bot or ())
         self._replies_model = str(replies_model or DEFAULT_REPLIES)

@@ -53,14 +53,18 @@ def cached_folder(repository: str, revision: str | None = None) -> Path | None:
     return None
 
 
+def check_torch(what: str) -> None:
+    if find_spec("torch") is None:
+        raise ModelError(
+            f"{what} needs torch, which is not installed. Without it, only replies can be found: give "
+            "--only replies, and as --replies-model an unchanged folder from `polar export --onnx`"
+        )
+
+
 def check_available(name: str | Path) -> None:
     """Raise now, and not after the seconds that torch takes to import, if a model cannot be had."""
     folder = model_folder(name)
-    if find_spec("torch") is None:
-        raise ModelError(
-            f"{name} needs torch, which is not installed. Without it, only replies can be found: give "
-            "--only replies, and as --replies-model an unchanged folder from `polar export --onnx`"
-        )
+    check_torch(str(name))
     if folder is None:
         repository, revision = str(name), None
     elif (folder / "model.safetensors").exists():

@@ -108,7 +108,7 @@ def test_an_export_runs_in_the_light_install(exported, light_install):
     expected = analyze(CHAT, only="replies", replies_model=exported)
     assert close(lines(run("stream", *model, "--only", "replies")), expected)
     assert "the build broke" in run("analyze", "-", *model, "--only", "replies", "--int8")
-    with pytest.raises(AssertionError, match="roles-en needs torch"):
+    with pytest.raises(AssertionError, match="finding roles needs torch"):
         run("stream", *model)
 
 
