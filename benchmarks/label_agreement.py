@@ -1,8 +1,8 @@
 """How far a second, independent labelling of the everyday test chats agrees with the first."""
 
 from datasets_scripts import Everyday
-from datasets_scripts.everyday import LABELLED
 from datasets_scripts.logs import ROOM
+from datasets_scripts.logs.everyday import LABELLED
 from modeling_polar.metrics.reply_scores import thread_numbers
 from modeling_polar.metrics.thread_scores import thread_scores
 

@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from datasets_scripts.everyday import LABELLED
+from datasets_scripts.logs.everyday import LABELLED
 from modeling_polar import ChatWarning, Report, analyze, report
 from modeling_polar.training.corpora import corpus_rows
 

@@ -10,7 +10,7 @@ import datasets
 
 from ..corpus import CorpusError, Source, numbered_lines
 from ..dialogues import Dialogues
-from ..everyday import Everyday
+from ..logs.everyday import Everyday
 from .rows import Place, Reference, ReferenceBuilder, ReferenceRow, source_files, split_of
 
 LABELS = Path(__file__).parents[1] / "labelled" / "references"

@@ -6,8 +6,9 @@ import tarfile
 import pytest
 from samples import archive
 
-from datasets_scripts import Ami, CorpusError, DiaAsq, Everyday, Gitter, MolweniLogs, Mrmp, Zulip, gitter
+from datasets_scripts import Ami, CorpusError, DiaAsq, Everyday, Gitter, MolweniLogs, Mrmp, Zulip
 from datasets_scripts.corpus import digest
+from datasets_scripts.logs import gitter
 
 
 def built(builder, folder, files, split, **options):

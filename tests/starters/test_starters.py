@@ -133,6 +133,16 @@ def test_a_stream_equals_analyze_with_channels_on_threads():
     json.dumps(together)
 
 
+def test_the_starters_go_on_from_a_saved_state_that_has_lost_its_deleted_text(tmp_path):
+    stream = Stream(bot="tom")
+    list(stream.extend(TEAM[:6]))
+    stream.delete("1")
+    stream.edit("0", "I bought a new screen")
+    stream.save(state := tmp_path / "state")
+    assert "nightly" not in state.read_text() and "meeting room" not in state.read_text()
+    assert list(Stream.load(state).extend(TEAM[6:])) == list(stream.extend(TEAM[6:]))
+
+
 def test_a_bad_message_leaves_the_stream_usable():
     stream = Stream(only="replies")
     stream.push({"id": "a", **CHAT[0]})

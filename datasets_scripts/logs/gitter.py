@@ -6,10 +6,10 @@ from datetime import datetime
 
 import datasets
 
-from .corpus import Source, numbered_lines
+from ..corpus import Source, numbered_lines
+from ..rows import LogMessage, LogRow
+from . import ACTS, ROOM, LogBuilder, log_message
 from .everyday import LABELLED
-from .logs import ACTS, ROOM, LogBuilder, log_message
-from .rows import LogMessage, LogRow
 
 _ROOMS = {"docker": "validation", "ethereum": "test", "nodejs": "test"}
 _LINE = re.compile(r"\d* *\[+(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)\] <([^>]+)> ?(.*)")

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from .corpus import Source
-from .logs import LogBuilder, log_message
-from .rows import LogRow
+from ..corpus import Source
+from ..rows import LogRow
+from . import LogBuilder, log_message
 
 _GROUPS = {"A09": "test", "A08": "validation"}
 

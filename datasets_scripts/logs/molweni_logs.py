@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from .conversation_rows import read_json
-from .corpus import Source
-from .logs import ACTS, LogBuilder, log_message
-from .molweni import FILES, SOURCE
-from .rows import LogRow
+from ..conversation_rows import read_json
+from ..corpus import Source
+from ..molweni import FILES, SOURCE
+from ..rows import LogRow
+from . import ACTS, LogBuilder, log_message
 
 _TRAINING = Source("EricLee8/MPD_EMVI", "164d238cb607b8f8ff4274a68549c2da2c39a488")
 _ACTS = {

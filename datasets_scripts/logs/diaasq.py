@@ -5,9 +5,9 @@ import random
 import re
 from collections.abc import Iterator
 
-from .corpus import Source
-from .logs import LogBuilder, log_message
-from .rows import LogRow
+from ..corpus import Source
+from ..rows import LogRow
+from . import LogBuilder, log_message
 
 _FILES = {"train": "train", "validation": "valid", "test": "test"}
 _SPLITTING_SPACE = re.compile(r"(?<![A-Za-z]) | (?![A-Za-z])")

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from datasets import Features, List, Value
 
-from .corpus import CorpusBuilder, CorpusError, Source, read_tree, verify
-from .rows import LogMessage, LogRow
+from ..corpus import CorpusBuilder, CorpusError, Source, read_tree, verify
+from ..rows import LogMessage, LogRow
 
 ACTS = ("question", "request", "offer", "answer", "acknowledgement", "social", "statement")
 ROOM = ""

@@ -6,9 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .corpus import Source
-from .logs import LogBuilder, log_message
-from .rows import LogRow
+from ..corpus import Source
+from ..rows import LogRow
+from . import LogBuilder, log_message
 
 _STREAMS = ("206238-general", "217117-cranelift", "217126-wasmtime", "219900-wasi", "327223-wit-bindgen")
 _PARTS = {"train": slice(-1200), "validation": slice(-1200, -600), "test": slice(-600, None)}

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from .corpus import CorpusError, numbered_lines
-from .logs import ACTS, ROOM, LogBuilder, log_message
-from .rows import LogMessage, LogRow
+from ..corpus import CorpusError, numbered_lines
+from ..rows import LogMessage, LogRow
+from . import ACTS, ROOM, LogBuilder, log_message
 
-LABELLED = Path(__file__).parent / "labelled"
+LABELLED = Path(__file__).parents[1] / "labelled"
 _HEADER = re.compile(r"# (\S+) \| \w+ \| (?:no times|(\d{4}-\d\d-\d\d \d\d:\d\d))(?: \| bot: (.+))?")
 _MESSAGE = re.compile(
     rf"(\d+)\|(?:-|(\d+)([smhd]))\|([^|]+)\|(-|\d+)\|([^|]+)\|({'|'.join(ACTS)})(?::\d+)?\|(.*)"

@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, fromstring
 
 import datasets
 
-from .corpus import Source
-from .logs import ROOM, LogBuilder, log_message
-from .rows import LogRow
+from ..corpus import Source
+from ..rows import LogRow
+from . import ROOM, LogBuilder, log_message
 
 _TOP = "ami_public_manual_1.6.2/"
 _NITE = "{http://nite.sourceforge.net/}"
