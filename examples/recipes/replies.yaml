@@ -21,6 +21,7 @@ data:
   pack: 280
   other_rhythms: 0.4
   move_threads: 0.3
+  silent_bots: 0.25
 model:
   dropout: 0.35
 training:

@@ -6,8 +6,8 @@ from .errors import ChatError, quoted, warn
 
 _MARKED = ["utf_8", "utf_16", "utf_32"]
 _UNICODE = [*_MARKED, "utf_16_le", "utf_16_be"]
-# What Windows and spreadsheets save in. With cp949 and cp1250, short Chinese and French chats go wrong.
-_LEGACY = ["gb18030", "cp932", "cp950", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
+# What Windows and spreadsheets save in. With cp1250, French chats go wrong.
+_LEGACY = ["gb18030", "cp932", "cp950", "euc_kr", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"]
 
 
 def to_utf8(data: bytes, name: str, encoding: str | None) -> bytes:

@@ -17,6 +17,7 @@ class Variations:
         small_groups: it is cut down to a few of its threads.
         other_rhythms: its gaps are stretched or evened out, and half of the time cut to whole minutes.
         move_threads: its threads are moved against each other, so that they interleave anew.
+        silent_bots: it gains a bot that nobody talks to, as most rooms with a bot are most of the time.
     """
 
     hide_times: float = 0.15
@@ -24,6 +25,7 @@ class Variations:
     small_groups: float = 0.25
     other_rhythms: float = 0.0
     move_threads: float = 0.0
+    silent_bots: float = 0.0
 
     def vary(
         self, log: Log, kept: list[int], start: int, rng: random.Random
@@ -38,7 +40,10 @@ class Variations:
             cues = [
                 log.cues[index]._replace(second=cue.second) for index, cue in zip(kept, cues, strict=True)
             ]
-        return kept, self._hide_names(self._change_times(cues, rng), rng), start
+        cues = self._hide_names(self._change_times(cues, rng), rng)
+        if rng.random() < self.silent_bots and not log.bot:
+            cues = [_with(cue, 1, HAS_BOT) for cue in cues]
+        return kept, cues, start
 
     def _change_times(self, cues: list[Cues], rng: random.Random) -> list[Cues]:
         if rng.random() < self.hide_times:
@@ -60,16 +65,16 @@ class Variations:
         if rng.random() >= self.hide_mentions:
             return cues
         if cues[0].details[HAS_BOT]:
-            return [_without(cue, HAS_BOT, NAMES_BOT, BY_BOT) for cue in cues]
+            return [_with(cue, 0, HAS_BOT, NAMES_BOT, BY_BOT) for cue in cues]
         share = rng.choice([0.5, 0.8, 1.0])
         return [
-            _without(cue, ADDRESSES)._replace(mentions={}, stranger=False) if rng.random() < share else cue
+            _with(cue, 0, ADDRESSES)._replace(mentions={}, stranger=False) if rng.random() < share else cue
             for cue in cues
         ]
 
 
-def _without(cue: Cues, *details: int) -> Cues:
-    return cue._replace(details=[value * (index not in details) for index, value in enumerate(cue.details)])
+def _with(cue: Cues, value: float, *details: int) -> Cues:
+    return cue._replace(details=[value if index in details else old for index, old in enumerate(cue.details)])
 
 
 def _few_threads(log: Log, kept: list[int], start: int, rng: random.Random) -> list[int]:
