@@ -1,7 +1,7 @@
 """Follows one channel with a `ReplyLinker`, a message or a batch at a time, in bounded memory."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from .reply_cues import ACTS, CueReader, Cues, is_system
 from .reply_features import reply_features
 from .reply_runner import ReplyRunner
-from .text_mentions import COMMON_WORDS, addressed_names
+from .text_mentions import COMMON_WORDS, addressed_names, spoken_of
 
 # How many messages back a platform's reply still finds its parent's speaker and thread.
 MEMORY = 20_000
 _CHUNK = 256
 _SILENT_NAMES = 200
+# In the everyday training chats, `spoken_of` holds this much less often for a message that is for the bot.
+_ABOUT_THE_BOT = 0.05
 # Joining two threads spoils more than splitting one, and a missed promise more than a doubtful one. These
 # factors tip a close decision; the score that is reported stays the model's probability.
 _OPENER_WEIGHT = 1.3
@@ -184,6 +186,8 @@ class ReplyTracker:
             audience = self._learned_audience(
                 ranked.cues, None if thread == name else thread, ranked.addressees
             )
+            if spoken_of(ranked.cues.text, self.reader.bot):
+                audience = _rarely(audience, self.reader.is_bot)
         named = ranked.cues.addressed or addressed_names(
             message["text"][:200], (other for other in self._silent if other != speaker)
         )
@@ -285,6 +289,15 @@ def _audience(speaker: str, choices: Choices) -> Audience:
         else:
             audience[choice.speaker if choice else None] += weight / total
     return audience
+
+
+def _rarely(audience: Audience, is_bot: Callable[[str], bool]) -> Audience:
+    """The odds once it is known that the message talks about the bot, which one for the bot seldom does."""
+    odds = {
+        person: share * (_ABOUT_THE_BOT if person and is_bot(person) else 1)
+        for person, share in audience.items()
+    }
+    return {person: share / sum(odds.values()) for person, share in odds.items()}
 
 
 def _leaning(choice: tuple[Linked | None, float]) -> float:

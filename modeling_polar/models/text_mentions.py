@@ -17,6 +17,7 @@ _HELLO = re.compile(rf"\s*(?:{_CALLS})[\s,!，]*", re.IGNORECASE)
 _MORE_NAMES = re.compile(r"\s*(?:[,:&+/，、]|and\b)?\s*@?")
 _AFTER_ADDRESS = re.compile(rf"\s*(?:{_SEPARATOR}|[-–—]+\s|[?!.？！。]*\s*$|[?!？！]|[请請你您]|帮我|麻烦)")
 _VOCATIVE_END = re.compile(r"[\s.?!。？！]*$")
+_PAUSE = re.compile(r"\s*(?:[,.:;!?，。：！？\n]|\W*$)")
 _FIRST_WORD = re.compile(rf"\s*(@)?([^\s:,;>：，]{{2,32}})\s?({_SEPARATOR}(?!//))?")
 # A name is a word of its own: not part of `max_ci`, `max-1`, a path, an address or a file name.
 _WORD_START = re.compile(rf"(?=[{HAN}])|(?<![^\W{HAN}])(?<![/\\.=#~$-])(?<!\w@)")
@@ -24,6 +25,16 @@ _WORD_END = re.compile(rf"(?<=[{HAN}])|(?![^\W{HAN}]|[-./@=]\w|\()")
 # Code and quotations speak to no one. A quoted line has a space after its `>`, unlike the face ">_<".
 _SHOWN = re.compile(r"```.*?(?:```|\Z)|(?<!\w)`[^`\n]+`|^>>> .*|^> [^\n]*", re.DOTALL | re.MULTILINE)
 _ZULIP_MENTION = re.compile(r"@(_?)\*\*([^*|\n]+)(?:\|\d+)?\*\*")
+# What stands beside a name that is a sentence's subject or object. "max is it late" asks max something.
+_AS_SUBJECT = re.compile(
+    r"['’]s\b|\s+(?:(?:is|was|has|does|did)(?:n['’]?t\b|\s+(?!(?:i|it|you|we|s?he|they|there|th[ei]s?e?|that"
+    r"|my|our|any\w*)\b)[^?]*$)|\w\w+[^e\s]ed\b|(?:said|says|told|thinks|keeps|seems|never|always|won['’]?t)\b)",
+    re.IGNORECASE,
+)
+_AS_OBJECT = re.compile(
+    r"\b(?:ask(?:ed|ing)?|tell|told|use[ds]?|using|to|from|with|without|about|of|by|than|our|the)\s+$",
+    re.IGNORECASE,
+)
 _COMMAND_TO = re.compile(r"^(\s*/\w+)@(?=\w)")
 
 
@@ -94,6 +105,21 @@ def addressed_names(text: str, names: Iterable[str]) -> list[str]:
             )
         )
     )
+
+
+def spoken_of(text: str, names: Iterable[str]) -> bool:
+    """Whether the text names someone only to talk about them: in mid-sentence, or as its subject or object."""
+    occurrences = _occurrences(text, names)
+    opening = _opening(text, occurrences)
+    for start, end, name in occurrences:
+        if (start, end, name) in opening:
+            if not _AS_SUBJECT.match(text, end):
+                return False
+        elif not _AS_OBJECT.search(text, 0, start) and (
+            _PAUSE.match(text, end) or _PAUSE.match(text[:start][::-1])
+        ):
+            return False
+    return bool(occurrences)
 
 
 def strip_address(text: str, names: Iterable[str]) -> str:

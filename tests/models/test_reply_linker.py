@@ -11,7 +11,7 @@ from modeling_polar.hub.packing import pack
 from modeling_polar.metrics.reply_scores import calibration_error, gold_addressees, link_scores
 from modeling_polar.models import reply_tracker
 from modeling_polar.models.reply_tracker import Ranked, ReplyTracker
-from modeling_polar.models.text_mentions import addressed_names, strip_address
+from modeling_polar.models.text_mentions import addressed_names, spoken_of, strip_address
 from modeling_polar.training.trainer import train
 
 
@@ -149,6 +149,23 @@ def test_addressing(text):
 )
 def test_not_addressing(text):
     assert addressed_names(text, ["max"]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "about"),
+    [
+        *(
+            (text, True)
+            for text in ("max is down", "max skipped it", "I like max a lot", "blame it on our max")
+        ),
+        *(
+            (text, False)
+            for text in ("max is it late", "max is Friday free?", "what now max", "so, max help", "hi")
+        ),
+    ],
+)
+def test_talking_about_someone(text, about):
+    assert spoken_of(text, ["max"]) == about
 
 
 def test_a_first_name_counts_while_it_is_unique():
