@@ -108,7 +108,7 @@ def addressed_names(text: str, names: Iterable[str]) -> list[str]:
 
 
 def spoken_of(text: str, names: Iterable[str]) -> bool:
-    """Whether the text names someone only to talk about them: in mid-sentence, or as its subject or object."""
+    """Whether the text names someone only to talk about them: in mid-sentence, or as subject or object."""
     occurrences = _occurrences(text, names)
     opening = _opening(text, occurrences)
     for start, end, name in occurrences:
