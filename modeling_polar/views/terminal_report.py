@@ -90,6 +90,7 @@ class _Lines:
     def commitment(self, promised: Promised) -> Text:
         post, commitment = promised
         when = one_line(commitment["when"] or "")
+        when = "" if when in commitment["text"][: self._width // 2] else when  # it is in sight already
         end = (
             Text(" ✓ done", "green")
             if commitment["done"]

@@ -46,6 +46,12 @@ def test_what_answers_a_question(replies, still_open, answered):
     assert {question["id"]: question["answer"] for question in result["answered_questions"]} == answered
 
 
+def test_an_unsure_link_nearby_makes_an_open_question_unsure():
+    analyses = chat("ana - question which key", "cy - question which door", "bo 1 answer the blue one")
+    analyses[2]["reply_score"] = 0.5
+    assert [question["score"] for question in report(analyses)["open_questions"]] == [0.45]
+
+
 def test_a_question_that_its_asker_withdraws_is_unsure():
     (question,) = report(chat("ana - question which key", "ana 0 statement nvm, found it"))["open_questions"]
     assert question["score"] < 0.5

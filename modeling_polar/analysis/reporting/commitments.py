@@ -64,5 +64,5 @@ def _kept_by(news: Post) -> Post | None:
     if promise is None or _FINISHED.search(news.text):
         return promise
     seconds = news.seconds_since(promise)
-    paused = news.earlier is not promise if seconds is None else seconds >= _PAUSE_SECONDS
+    paused = promise.later is not news if seconds is None else seconds >= _PAUSE_SECONDS
     return promise if paused and news.parent is promise else None

@@ -1,6 +1,6 @@
 """A chat's messages as trees of replies, in which the report's rules move about."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any
@@ -11,13 +11,13 @@ from .guesses import GUESS_SCORE, guess_act
 
 ASKING = ("question", "request")
 _DAY = 86_400
-# No rule looks further up a chain of replies.
-_MAX_DEPTH = 8
+# No rule looks further up a chain of replies, or further ahead.
+_REACH = 8
 
 
 @dataclass(eq=False, slots=True)
 class Post:
-    """Something that a person said. `earlier` is the message before it in its channel."""
+    """Something that a person said. `later` is the next one in its channel."""
 
     analysis: Mapping[str, Any]
     id: str
@@ -30,7 +30,7 @@ class Post:
     act_score: float
     link_score: float
     parent: "Post | None" = field(repr=False)
-    earlier: "Post | None" = field(repr=False)
+    later: "Post | None" = field(default=None, repr=False)
     replies: list["Post"] = field(default_factory=list, repr=False)
 
     @property
@@ -39,12 +39,19 @@ class Post:
 
     def ancestors(self) -> Iterator["Post"]:
         """Its parent, that one's parent, and so on."""
-        post = self.parent
-        for _ in range(_MAX_DEPTH):
+        return self._walk(lambda post: post.parent)
+
+    def following(self) -> Iterator["Post"]:
+        """The next few messages of its channel."""
+        return self._walk(lambda post: post.later)
+
+    def _walk(self, step: Callable[["Post"], "Post | None"]) -> Iterator["Post"]:
+        post = step(self)
+        for _ in range(_REACH):
             if post is None:
                 return
             yield post
-            post = post.parent
+            post = step(post)
 
     def seconds_since(self, other: "Post") -> float | None:
         """None if a time is missing or runs backwards. Times without a date may pass one midnight."""
@@ -99,10 +106,11 @@ def posts_of(analyses: Iterable[Mapping[str, Any]]) -> list[Post]:
             act_score=analysis.get("act_score", 1.0) if act else GUESS_SCORE,
             link_score=analysis.get("reply_score", 1.0),
             parent=parent,
-            earlier=latest.get(channel),
         )
         if parent:
             parent.replies.append(post)
+        if channel in latest:
+            latest[channel].later = post
         known[channel, name] = latest[channel] = post
         posts.append(post)
     return posts

@@ -46,8 +46,16 @@ def repeated_by(question: Post) -> Iterator[Post]:
 
 
 def open_score(question: Post) -> float:
-    """The chance that this is a question, that no reply to it was an answer after all, and that it stands."""
-    others = (reply for reply in question.replies if reply.speaker != question.speaker)
+    """The chance that this is a question, that its answer was not overlooked, and that its asker still asks.
+
+    An answer is overlooked when a reply's act is wrong, or when an answer nearby got the wrong parent.
+    """
+    acts = [reply.act_score for reply in question.replies if reply.speaker != question.speaker]
+    links = [
+        post.link_score
+        for post in question.following()
+        if post.act in _ANSWERING and post.speaker != question.speaker
+    ]
     own = (reply for reply in question.replies if reply.speaker == question.speaker)
     withdrawn = any(reply.act == "answer" or _WITHDRAWN.search(reply.text) for reply in own)
-    return question.act_score * prod(reply.act_score for reply in others) * (0.5 if withdrawn else 1.0)
+    return question.act_score * prod(acts) * prod(links) * (0.5 if withdrawn else 1.0)
