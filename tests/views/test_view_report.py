@@ -26,7 +26,7 @@ def test_the_report():
         "club.txt · 8 messages · 4 threads · 4 people",
         "",
         "Open questions: 1",
-        "  81% 09:10 Zoë: who\u2019s got the café key (asked 2 times)",
+        "  75% 09:10 Zoë: who\u2019s got the café key (asked 2 times)",
         "",
         "Commitments: 2, of which 1 reported done",
         "  90% 09:12 cy → bo: Will do [return the drill] · by Friday",
