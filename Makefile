@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install gpu-check
 
 demo: $(READY)
 	$(BIN)/polar report examples/chats/garden.txt
@@ -16,6 +16,9 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+gpu-check: $(READY)
+	$(BIN)/python benchmarks/gpu_check.py
 
 install: $(READY)
 

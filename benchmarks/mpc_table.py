@@ -13,9 +13,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from modeling_polar import load_model
+import torch
+
+from modeling_polar import DialogueTokenizer, MpcBertModel, load_model
 from modeling_polar.evaluation.mpc import evaluate_mpc
-from modeling_polar.metrics.mpc_scores import intervals, percentages
+from modeling_polar.metrics.mpc_scores import intervals, percentages, response_tally
+from modeling_polar.models.mpc_inputs import TurnLayout
+from modeling_polar.models.mpc_turn_vectors import TurnVectors
+from modeling_polar.training.mpc.corpora import read_conversations
 from modeling_polar.training.recipe import Recipe, load_recipe
 from modeling_polar.training.trainer import train
 from modeling_polar.views import atomic_write
@@ -50,9 +55,13 @@ class Table:
         data = "".join(character if character.isalnum() else "-" for character in self.options.data)
         path = self.folder / "scores" / f"{task}-{system}-{data}-{limit or 'all'}.json"
         if not path.exists():
-            loaded = (None, None) if system == "rule" else load_model(self._fine_tuned(task, system))
+            loaded = (
+                (None, None) if system in ("rule", "cosine") else load_model(self._fine_tuned(task, system))
+            )
             start = time.process_time()
             scores, predictions = evaluate_mpc(task, self.options.data, *loaded, limit=limit)
+            if system == "cosine":
+                scores = cosine_scores(self._recipe("pretraining").backbone, self.options.data, predictions)
             _write(
                 path, {"scores": scores, "predictions": predictions, "seconds": time.process_time() - start}
             )
@@ -78,6 +87,27 @@ class Table:
             train(recipe)
             _write(record, time.process_time() - start)
         return recipe.output
+
+
+def cosine_scores(backbone: str, data: str, questions: list[dict[str, Any]]) -> dict[str, Any]:
+    """Ranks the rule's candidates by the untrained backbone: their mean cosine with the context's turns."""
+    encoder = MpcBertModel.from_backbone(backbone, max_turn_tokens=32)
+    layout = TurnLayout(DialogueTokenizer.from_backbone(backbone), encoder.config)
+    rows = {row["id"]: row["turns"] for row in read_conversations(data, "test")[0]}
+    contexts = [[turn["text"] for turn in rows[one["id"]][-7:-1]] for one in questions]
+    texts = {text for part in (*contexts, *(one["candidates"] for one in questions)) for text in part}
+    tokens = {text: (layout.cls, *layout.tokens(text), layout.sep) for text in texts}
+    vectors = TurnVectors(encoder)
+    vectors.read(tokens.values())
+
+    def stacked(part: list[str]) -> torch.Tensor:
+        return torch.stack([vectors.known[tokens[text]] for text in part])
+
+    tallies = [
+        response_tally((stacked(one["candidates"]) @ stacked(context).mean(0)).tolist())
+        for one, context in zip(questions, contexts, strict=True)
+    ]
+    return percentages(tallies) | intervals(tallies, [one["thread"] for one in questions])
 
 
 def _write(path: Path, value: Any) -> None:
@@ -143,6 +173,7 @@ def main(argv: list[str] | None = None) -> None:
     table = Table(options)
     for task in options.tasks:
         systems = ["rule", *(name for name in options.systems if name != "shared" or task == "response")]
+        systems += ["cosine"] * (task == "response")
         with redirect_stdout(sys.stderr):  # the Trainer prints its logs
             results = {system: table.result(task, system) for system in systems}
         print(_report(task, results), flush=True)

@@ -10,7 +10,10 @@ from .rows import ConversationRow, ConversationTurn
 
 
 class Hu(ConversationBuilder):
-    """A conversation a row. `data_dir` holds `train.json`, `dev.json` and `test.json`, or is one file."""
+    """A conversation a row. `data_dir` holds `train.json`, `dev.json` and `test.json`, or is one file.
+
+    A turn may address its own speaker, and be linked to itself, which is read as no link.
+    """
 
     def splits(self) -> list[str]:
         if self.folder is None:
@@ -41,10 +44,10 @@ def _turns(record: Any) -> list[ConversationTurn]:
         if (
             len(link) != 2
             or not all(isinstance(end, int) for end in link)
-            or not -1 <= link[1] < link[0] < len(texts)
+            or not (-1 <= link[1] <= link[0] < len(texts) and link[0] >= 0)
         ):
             raise ValueError(f"the link {link} does not lead from a turn to an earlier one")
-        parents[link[0]] = link[1]
+        parents[link[0]] = -1 if link[1] == link[0] else link[1]
     return [
         {"speaker": str(speaker), "text": text, "addressee": None if to < 0 else str(to), "reply_to": parent}
         for speaker, text, to, parent in zip(speakers, texts, addressees, parents, strict=True)

@@ -17,6 +17,7 @@ CHECKSUMS = {
     "new_domains": "67df5814b007298ec28bcd95f638228f540ce9ae25c77fcae683a9638960777f",
 }
 _FOLDERS = {"train": "train", "validation": "dev", "test": "test", "new_domains": "new-domains"}
+_CHANNELS = ("mediawiki.", "ubuntu-meeting.")  # of the source's four, those that the checksum covers
 _ANNOTATION = ".annotation.txt"
 _LOGS = (".raw.txt", ".ascii.txt")
 _LINE = re.compile(
@@ -78,6 +79,8 @@ class Irc(CorpusBuilder):
         """The log and annotation file names of a split."""
         annotations = [name for name in sorted(self._files) if name.endswith(_ANNOTATION)]
         chosen = [name for name in annotations if name.rpartition("/")[0] == _FOLDERS[split]]
+        if split == "new_domains" and not self.folder:
+            chosen = [name for name in chosen if name.rpartition("/")[2].startswith(_CHANNELS)]
         if split == "test" and not chosen:
             chosen = [name for name in annotations if "/" not in name]
         pairs = []

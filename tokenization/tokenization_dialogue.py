@@ -21,6 +21,7 @@ SPEAKER_SYMBOLS = "@#$%&*+="
 # A word given in `words` is represented by its first tokens; the rest of a long URL says nothing new.
 MAX_WORD_TOKENS = 24
 _REMEMBERED_WORDS = 20_000
+_LAYOUT_TOKENS = ("cls_token", "sep_token", "pad_token", "unk_token", "mask_token")
 # What each per-token field holds at a padded position.
 PADDING: dict[str, Any] = {
     "attention_mask": 0,
@@ -77,10 +78,7 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
     def from_tokenizer(cls, base: PreTrainedTokenizerFast, *, layout: str = "polar") -> "DialogueTokenizer":
         """Wrap a fast tokenizer that has the special tokens of an encoder."""
         _check_layout(layout)
-        special = {
-            name: getattr(base, name)
-            for name in ("cls_token", "sep_token", "pad_token", "unk_token", "mask_token")
-        }
+        special = {name: getattr(base, name) for name in _LAYOUT_TOKENS}
         if missing := [name for name, token in special.items() if token is None]:
             raise ValueError(f"{base.name_or_path} has no {', '.join(missing)}: use an encoder such as BERT")
         backend = _private_copy(base.backend_tokenizer)
@@ -176,13 +174,24 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
     def _plain(self) -> Tokenizer:
         """The backend with no settings to switch between calls, so threads can share it."""
         backend = _private_copy(self.backend_tokenizer)
-        backend.encode_special_tokens = True  # "[SEP]" typed by a user is text
+        added = backend.get_added_tokens_decoder()
+        if own := [token for index, token in added.items() if token.special and index not in self._reserved]:
+            state, contents = json.loads(backend.to_str()), {token.content for token in own}
+            for token in state["added_tokens"]:
+                token["special"] &= token["content"] not in contents
+            backend = Tokenizer.from_str(json.dumps(state))
+        backend.encode_special_tokens = True  # "[SEP]" typed by a user is text; an added token is itself
         return backend
 
     @cached_property
     def _reserved(self) -> dict[int, Any]:
-        """A SentencePiece vocabulary can spell a special token itself; text never gets to be one."""
-        return dict.fromkeys(self.all_special_ids, self.unk_token_id)
+        """A SentencePiece vocabulary can spell a layout's token itself; text never gets to be one."""
+        return {getattr(self, f"{name}_id"): self.unk_token_id for name in _LAYOUT_TOKENS}
+
+    def _add_tokens(self, *args: Any, **kwargs: Any) -> int:
+        for name in ("_plain", "_reserved", "_speaker_tokens", "_known_words"):
+            self.__dict__.pop(name, None)
+        return int(super()._add_tokens(*args, **kwargs))
 
     @cached_property
     def _speaker_tokens(self) -> list[int]:

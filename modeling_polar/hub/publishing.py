@@ -4,10 +4,11 @@ import re
 import shutil
 from pathlib import Path
 
-from huggingface_hub import HfApi, get_token
+from huggingface_hub import HfApi, ModelCard, ModelCardData, get_token, hf_hub_download
+from huggingface_hub.errors import RemoteEntryNotFoundError
 
 from ..runtime.loading import load_model
-from ..runtime.sources import model_folder
+from ..runtime.sources import explained, model_folder
 from .model_card import write_model_card
 
 # A run's working files: resumable checkpoints hold pickles, and the recipe may name local paths.
@@ -27,7 +28,7 @@ def export(name: str, folder: Path, *, onnx: bool = False) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ValueError(f"{folder} exists and is not an empty folder; choose another, or remove it")
     model, tokenizer = load_model(name)
-    existed = folder.exists()
+    existed, card = folder.exists(), _card_of(name)
     try:
         model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
@@ -41,14 +42,33 @@ def export(name: str, folder: Path, *, onnx: bool = False) -> None:
         if existed:
             folder.mkdir(exist_ok=True)
         raise
-    card = (model_folder(name) or Path(name)) / "README.md"
-    if card.exists() and "modeling-polar" in (text := card.read_text("utf-8")):
+    if card and "modeling-polar" in (text := card.read_text("utf-8")):
         renamed = re.sub(
             r'(?m)^checkpoint = ".*"$', lambda _: f'checkpoint = "{folder.resolve().name}"', text
         )
         (folder / "README.md").write_text(renamed, "utf-8")
     else:
         write_model_card(folder, model)
+        if card:  # someone else's words may not fit the export, but their terms still hold
+            terms = {
+                key: value for key, value in ModelCard.load(card).data.to_dict().items() if "license" in key
+            }
+            ours = ModelCard.load(folder / "README.md")
+            ours.data = ModelCardData(**ours.data.to_dict() | terms)
+            ours.text = ours.text.replace(
+                "Licence: not stated", f"Licence: {terms.get('license', 'not stated')}"
+            )
+            ours.save(folder / "README.md")
+
+
+def _card_of(name: str) -> Path | None:
+    if folder := model_folder(name):
+        return folder / "README.md" if (folder / "README.md").exists() else None
+    with explained(f"cannot get the card of {name}, which holds its licence", "check your connection"):
+        try:
+            return Path(hf_hub_download(name, "README.md"))
+        except RemoteEntryNotFoundError:
+            return None
 
 
 def check_token() -> None:
@@ -62,6 +82,8 @@ def push(folder: Path, repository: str, *, private: bool | None = None) -> str:
         check_token()
         api = HfApi()
         repository = api.create_repo(repository, exist_ok=True, private=private).repo_id
+        if private and not api.repo_info(repository).private:
+            raise ValueError("it exists and is public, so nothing was sent; make it private, or name another")
         api.upload_folder(
             repo_id=repository, folder_path=folder, ignore_patterns=[*_NOT_UPLOADED, "README.md"]
         )

@@ -65,8 +65,14 @@ def response_metrics(evaluation: Any) -> dict[str, float]:
 
 
 def objective_metrics(evaluation: Any) -> dict[str, float]:
-    """`compute_metrics` for pre-training: each objective's loss, over the conversations that have it."""
-    columns = zip(OBJECTIVES, evaluation.predictions.T, strict=True)
-    return {
-        f"{name}_loss": float(np.nanmean(losses)) for name, losses in columns if not np.isnan(losses).all()
-    }
+    """`compute_metrics` for pre-training: each objective's loss, over the conversations that have it.
+
+    SND and NSP also get an accuracy: of two classes, the likelier has a loss below log 2.
+    """
+    metrics = {}
+    for name, column in zip(OBJECTIVES, evaluation.predictions.T, strict=True):
+        if len(losses := column[~np.isnan(column)]):
+            metrics[f"{name}_loss"] = float(losses.mean())
+            if name in ("snd", "nsp"):
+                metrics[f"{name}_accuracy"] = float(100 * (losses < np.log(2)).mean())
+    return metrics

@@ -45,6 +45,17 @@ def _strings(row: Row) -> list[Argument]:
     return list({(argument.frame, argument.role): argument for argument in _arguments(row)}.values())
 
 
+def _literal(row: Row) -> set[tuple[int, str, str]]:
+    """As the CSAGN repository's scorer reads a row: a role's first span, and a speaker token as itself."""
+    starts = turn_starts(row["turns"])
+    first: dict[tuple[int, str], str] = {}
+    for argument in _arguments(row):
+        start, end = argument.span
+        is_token = end == start + 1 and start in (0, *starts)
+        first.setdefault(argument[:2], f"<{argument.text}>" if is_token else argument.text)
+    return {(*key, text) for key, text in first.items()}
+
+
 def _counts(predicted: list[Argument], gold: list[Argument], keep: Callable[[Argument], bool]) -> Counts:
     left, right = ({argument[:3] for argument in side if keep(argument)} for side in (predicted, gold))
     return overlap(left, right)
@@ -68,12 +79,13 @@ def csrl_counts(predictions: Sequence[Row], references: Sequence[Row]) -> dict[s
 
 def csrl_scores(predictions: Sequence[Row], references: Sequence[Row]) -> dict[str, Any]:
     """Micro F1 over one string per frame and role, with 95% bootstrap intervals over dialogues."""
-    counts = csrl_counts(predictions, references)
+    counts, pairs = csrl_counts(predictions, references), zip(predictions, references, strict=True)
     return {
         **f1_scores(counts["all"]),
         "cross_f1": f1_scores(counts["cross"])["f1"],
         "intra_f1": f1_scores(counts["intra"])["f1"],
         "span_f1": span_scores(predictions, references)["f1"],
+        "literal_f1": f1_scores([overlap(*map(_literal, pair)) for pair in pairs])["f1"],
         "f1_interval": bootstrap_f1(counts["all"]),
         "cross_f1_interval": bootstrap_f1(counts["cross"]),
         "intra_f1_interval": bootstrap_f1(counts["intra"]),

@@ -3,7 +3,7 @@
 The modules here import only each other. This file, which is not shipped, also registers the tokenizer.
 """
 
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from tokenization import DialogueTokenizer
@@ -11,6 +11,12 @@ from tokenization import DialogueTokenizer
 from .configuration_mpc import MpcBertConfig
 from .configuration_polar import CoDiaBertConfig, PolarConfig
 from .configuration_replies import ReplyLinkerConfig
+from .modeling_classification import (
+    CoDiaBertForSequenceClassification,
+    CoDiaBertForTurnClassification,
+    MpcBertForSequenceClassification,
+    MpcBertForTurnClassification,
+)
 from .modeling_codiabert import CoDiaBertForPreTraining, CoDiaBertModel
 from .modeling_dialogue import DialoguePreTrainedModel
 from .modeling_mpc import MpcBertModel
@@ -22,16 +28,21 @@ from .modeling_mpc_tasks import (
 )
 from .modeling_polar import PolarForConversationalSRL
 from .modeling_replies import ReplyLinker
+from .text_starters import starter_folder
 
 __all__ = [
     "CoDiaBertConfig",
     "CoDiaBertForPreTraining",
+    "CoDiaBertForSequenceClassification",
+    "CoDiaBertForTurnClassification",
     "CoDiaBertModel",
     "MpcBertConfig",
     "MpcBertForAddresseeRecognition",
     "MpcBertForPreTraining",
     "MpcBertForResponseSelection",
+    "MpcBertForSequenceClassification",
     "MpcBertForSpeakerIdentification",
+    "MpcBertForTurnClassification",
     "MpcBertModel",
     "PolarConfig",
     "PolarForConversationalSRL",
@@ -40,7 +51,12 @@ __all__ = [
 ]
 
 _FAMILIES: tuple[tuple[type[DialoguePreTrainedModel], ...], ...] = (
-    (CoDiaBertModel, CoDiaBertForPreTraining),
+    (
+        CoDiaBertModel,
+        CoDiaBertForPreTraining,
+        CoDiaBertForSequenceClassification,
+        CoDiaBertForTurnClassification,
+    ),
     (PolarForConversationalSRL,),
     (ReplyLinker,),
     (
@@ -49,8 +65,19 @@ _FAMILIES: tuple[tuple[type[DialoguePreTrainedModel], ...], ...] = (
         MpcBertForAddresseeRecognition,
         MpcBertForSpeakerIdentification,
         MpcBertForResponseSelection,
+        MpcBertForSequenceClassification,
+        MpcBertForTurnClassification,
     ),
 )
+
+# What `transformers.pipeline` loads when no model is named: the first of these starters that is installed.
+_DEFAULTS = {
+    "conversational-srl": ["roles-en"],
+    "reply-linking": ["replies", "replies-en"],
+    "addressee-recognition": ["addressee-en"],
+    "speaker-identification": ["speaker-en"],
+    "response-selection": ["response-en"],
+}
 
 for _models in _FAMILIES:
     _config = _models[0].config_class
@@ -59,5 +86,9 @@ for _models in _FAMILIES:
     AutoModel.register(_config, _models)
     AutoTokenizer.register(_config, DialogueTokenizer)
     for _model in _models:
+        if _model.further_auto_class:
+            AutoModelForSequenceClassification.register(_config, _model)
         if _pipeline := _model.pipeline_class:
-            PIPELINE_REGISTRY.register_pipeline(_pipeline.TASK, _pipeline, pt_model=AutoModel)
+            _folder = next(filter(None, map(starter_folder, _DEFAULTS[_pipeline.TASK])), None)
+            _default = _folder and {"model": (str(_folder), "main")}
+            PIPELINE_REGISTRY.register_pipeline(_pipeline.TASK, _pipeline, AutoModel, _default)

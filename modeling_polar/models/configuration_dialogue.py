@@ -45,6 +45,7 @@ class DialogueConfig(PreTrainedConfig):
 
     _auto_class = "AutoConfig"
     sub_configs = {"backbone_config": AutoConfig}
+    keys_to_ignore_at_inference = ["hidden_states", "attentions"]
 
     backbone_config: PreTrainedConfig = None
     backbone_name: str | None = None
@@ -66,6 +67,8 @@ class DialogueConfig(PreTrainedConfig):
             settings = {"model_type": "bert", **(self.backbone_config or {})}
             self.backbone_config = AutoConfig.for_model(**settings)
         super().__post_init__(**kwargs)
+        if self.label2id is None and self.id2label:
+            self.label2id = {label: index for index, label in self.id2label.items()}
         self.prefer_installed_pipelines()
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -82,6 +85,11 @@ class DialogueConfig(PreTrainedConfig):
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Self | tuple[Self, dict[str, Any]]:
         """A stored config must open, so it keeps a setting that is unknown, with a warning."""
+        kind = config_dict.get("model_type", cls.model_type)
+        if kind != cls.model_type and "backbone_config" not in config_dict:
+            raise ValueError(
+                f"this is a plain {kind} model: build on it with `from_backbone`, not `from_pretrained`"
+            )
         unknown = {name: config_dict[name] for name in cls._unknown(config_dict)}
         result = super().from_dict({k: v for k, v in config_dict.items() if k not in unknown}, **kwargs)
         for name, value in unknown.items():
@@ -107,6 +115,11 @@ class DialogueConfig(PreTrainedConfig):
     @property
     def hidden_size(self) -> int:
         return int(self.backbone_config.hidden_size)
+
+    @property
+    def head_size(self) -> int:
+        """The width of `turn_embeddings`."""
+        return self.hidden_size
 
     def _check_choice(self, name: str, choices: tuple[str, ...]) -> None:
         if getattr(self, name) not in choices:

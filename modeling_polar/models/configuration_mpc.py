@@ -20,10 +20,19 @@ class MpcBertConfig(DialogueConfig):
         pooling: what stands for a turn: its "cls" token, as in the paper, or the "mean" of its tokens,
             which a sentence encoder needs far fewer steps to learn from.
         speaker_init_range: the standard deviation with which a new speaker table starts.
+        turn_layers: 0 is the paper's encoder. With more, the backbone reads each turn alone, and this many
+            small layers relate the turns. A frozen backbone then reads a turn once, however often it is used.
+        turn_size, pair_size: those layers' width for a turn, and for a pair of turns.
+        turn_dropout: on the backbone's vectors, as they enter those layers.
     """
 
     model_type = "mpc-bert"
-    keys_to_ignore_at_inference = ["reply_logits", "speaker_logits", *(f"{name}_loss" for name in OBJECTIVES)]
+    keys_to_ignore_at_inference = [
+        *DialogueConfig.keys_to_ignore_at_inference,
+        "reply_logits",
+        "speaker_logits",
+        *(f"{name}_loss" for name in OBJECTIVES),
+    ]
 
     max_tokens: int = 230
     max_turns: int = 7
@@ -33,6 +42,10 @@ class MpcBertConfig(DialogueConfig):
     gift: bool = False
     pooling: str = "cls"
     speaker_init_range: float = 0.0
+    turn_layers: int = 0
+    turn_size: int = 64
+    pair_size: int = 32
+    turn_dropout: float = 0.3
 
     def __post_init__(self, **kwargs: Any) -> None:
         self._check_choice("pooling", ("cls", "mean"))
@@ -45,4 +58,10 @@ class MpcBertConfig(DialogueConfig):
             raise ValueError("max_turns must be 2 or more, and max_turn_tokens 1 or more")
         if self.max_tokens < 4 * self.max_turns:
             raise ValueError(f"{self.max_turns} turns need max_tokens of {4 * self.max_turns} or more")
+        if self.turn_layers and (self.gift or self.pooling != "mean"):
+            raise ValueError("turn_layers needs `pooling: mean`, and does not go with GIFT")
         super().__post_init__(**kwargs)
+
+    @property
+    def head_size(self) -> int:
+        return self.turn_size if self.turn_layers else self.hidden_size

@@ -52,6 +52,7 @@ class PolarConfig(CoDiaBertConfig):
 
     model_type = "polar"
     keys_to_ignore_at_inference = [
+        *DialogueConfig.keys_to_ignore_at_inference,
         "logits",
         "predicate_logits",
         "scores",

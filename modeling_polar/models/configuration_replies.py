@@ -16,7 +16,12 @@ class ReplyLinkerConfig(DialogueConfig):
     """
 
     model_type = "reply-linker"
-    keys_to_ignore_at_inference = ["first_logits", "addressee_logits", "act_logits"]
+    keys_to_ignore_at_inference = [
+        *DialogueConfig.keys_to_ignore_at_inference,
+        "first_logits",
+        "addressee_logits",
+        "act_logits",
+    ]
 
     max_speakers: int = 0
     max_tokens: int = 64

@@ -2,8 +2,10 @@
 
 import copy
 import inspect
+import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -50,6 +52,40 @@ def mean_per_example(losses: Tensor, mask: Tensor) -> Tensor:
     return (losses.masked_fill(~mask, 0).sum(1) / mask.sum(1).clamp(min=1)).mean()
 
 
+def mean_by_id(states: Tensor, ids: Tensor, count: int) -> Tensor:
+    """(batch, count, size): the mean of the (batch, tokens, size) states with each id, or zeros."""
+    members = (ids[:, None] == torch.arange(count, device=ids.device)[:, None]).to(states.dtype)
+    return members @ states / members.sum(2, keepdim=True).clamp(min=1)
+
+
+def wants_layers(options: Mapping[str, Any]) -> bool:
+    return bool(options.get("output_hidden_states") or options.get("output_attentions"))
+
+
+def needed(**tensors: Tensor | None) -> list[Tensor]:
+    """Arguments that are optional only because they follow `input_ids`, which `inputs_embeds` can replace."""
+    if missing := [name for name, tensor in tensors.items() if tensor is None]:
+        raise ValueError(f"this model needs `{missing[0]}`, which DialogueTokenizer returns for a dialogue")
+    return [tensor for tensor in tensors.values() if tensor is not None]
+
+
+def encoder_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a head's further keywords that are meant for its encoder."""
+    names = ("inputs_embeds", "turn_vectors", "output_hidden_states", "output_attentions")
+    return {name: options[name] for name in names if options.get(name) is not None} | {"return_dict": True}
+
+
+@dataclass
+class DialogueEncoderOutput(BaseModelOutput):
+    """`turn_embeddings` is (batch, turns, size), with zeros where a conversation has no such turn.
+
+    `pair_embeddings` (batch, turns, turns, pair size) comes only from a model with `turn_layers`.
+    """
+
+    turn_embeddings: Tensor | None = None
+    pair_embeddings: Tensor | None = None
+
+
 Tensors = dict[str, Tensor]
 
 
@@ -81,7 +117,57 @@ class DialoguePreTrainedModel(PreTrainedModel):
     pipeline_class: type[ConversationPipeline] | None = None
     # Where `run_part` sends its work; None stands for the model's own torch layers.
     backend: Backend | None = None
+    # A second auto class that finds the model, also through a checkpoint's own code.
+    further_auto_class: str | None = None
+    # Whether `forward` does its job on the tokens of a plain string.
+    reads_plain_text = False
     _inheritance_notes: Sequence[str] = ()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Plain text has no turns for a head to work on, so it gets the encoder's output.
+
+        That is what `pipeline("feature-extraction")` expects, whichever head a checkpoint has.
+        """
+        plain = "input_ids" in kwargs and kwargs.keys() <= {"input_ids", "attention_mask", "token_type_ids"}
+        if plain and not args and not self.reads_plain_text and self.base_model is not self:
+            return self.base_model(**kwargs)
+        return super().__call__(*args, **kwargs)
+
+    def train(self, mode: bool = True) -> Self:
+        """Warns of an adapter that leaves the layers outside the backbone frozen, and would not save them."""
+        if (
+            mode
+            and hasattr(self, "peft_config")
+            and any(weight.requires_grad for weight in self.parameters())
+        ):
+            frozen = {
+                name.removeprefix("encoder.").partition(".")[0]
+                for name, weight in self.named_parameters()
+                if not (
+                    weight.requires_grad
+                    or in_backbone(name)
+                    or re.search("original_module|modules_to_save", name)
+                )
+            }
+            if frozen:
+                warnings.warn(
+                    f"This adapter neither trains nor saves {', '.join(sorted(frozen))}. Name them in "
+                    "`modules_to_save`, or get the config from `modeling_polar.training.lora_config(model)`.",
+                    stacklevel=1,
+                )
+        super().train(mode)
+        return self
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """The copies that `DataParallel` makes list no parameters, but they have their table of words."""
+        return self.get_input_embeddings().weight.dtype if hasattr(self, "_is_replica") else super().dtype
+
+    def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
+        """The vocabulary's size belongs to the backbone's config."""
+        table: nn.Embedding = self.base_model.backbone.resize_token_embeddings(*args, **kwargs)
+        self.config.backbone_config.vocab_size = table.num_embeddings
+        return table
 
     @classmethod
     def from_backbone(
@@ -114,7 +200,10 @@ class DialoguePreTrainedModel(PreTrainedModel):
         backbone_config.update(backbone_options or {})
         if getattr(backbone_config, "layer_types", None):
             backbone_config.layer_types = backbone_config.layer_types[: backbone_config.num_hidden_layers]
-        settings = cls._inherited_settings(config) | {"backbone_name": name} | options
+        settings = cls._inherited_settings(config) | {"backbone_name": name}
+        if "num_labels" in options:
+            settings.pop("id2label", None)
+        settings |= options
         model = cls._from_backbone_config(cls.config_class(backbone_config=backbone_config, **settings))
         if model._inheritance_notes:
             warnings.warn(" ".join([f"Continuing from {name}.", *model._inheritance_notes]), stacklevel=2)
@@ -171,6 +260,7 @@ class DialoguePreTrainedModel(PreTrainedModel):
         if folder is None:
             return super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         stored = stored_config(folder)
+        kwargs.pop("revision", None)  # a folder has none
         starter = _get_model_class(stored, AutoModel._model_mapping)._from_backbone_config(stored)
         add_starter_weights(starter, folder)
         config = kwargs.pop("config", None) or stored
@@ -182,6 +272,9 @@ class DialoguePreTrainedModel(PreTrainedModel):
         if pipeline := self.pipeline_class:
             code = f"{pipeline.__module__.rpartition('.')[2]}.{pipeline.__name__}"
             self.config.custom_pipelines = {pipeline.TASK: {"impl": code, "pt": ["AutoModel"]}}
+        if self.further_auto_class:
+            code = f"{type(self).__module__.rpartition('.')[2]}.{type(self).__name__}"
+            self.config.auto_map = getattr(self.config, "auto_map", {}) | {self.further_auto_class: code}
         try:
             super().save_pretrained(save_directory, *args, **kwargs)
         finally:
@@ -200,6 +293,13 @@ class DialoguePreTrainedModel(PreTrainedModel):
             return self.parts()[name].compute(**inputs)
         arrays = {key: value.detach().contiguous().numpy() for key, value in inputs.items()}
         return {key: torch.from_numpy(value) for key, value in self.backend.run(name, arrays).items()}
+
+    def id_count(self, ids: Tensor) -> int:
+        """How many turns or nodes the (batch, tokens) `ids` number.
+
+        `DataParallel` joins outputs of equal shape only, so its copies of the model allow one per token.
+        """
+        return ids.shape[-1] if getattr(self, "_is_replica", False) else max(int(ids.max()) + 1, 1)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.base_model.backbone.get_input_embeddings()
@@ -246,7 +346,7 @@ class DialogueEncoder(DialoguePreTrainedModel):
 
     hidden_score = torch.finfo(torch.bfloat16).min  # added to the attention scores of unseen keys
 
-    def __init__(self, config: DialogueConfig) -> None:
+    def __init__(self, config: DialogueConfig, speaker_table: bool = True) -> None:
         super().__init__(config)
         # Models that need a pooler bring their own: an unused one would stall DDP.
         signature = inspect.signature(AutoModel._model_mapping[type(config.backbone_config)].__init__)
@@ -256,16 +356,22 @@ class DialogueEncoder(DialoguePreTrainedModel):
         )
         self.embedding_size = self.backbone.get_input_embeddings().embedding_dim
         self.speaker_embeddings = (
-            ZeroEmbedding(config.max_speakers + 1, self.embedding_size) if config.max_speakers else None
+            ZeroEmbedding(config.max_speakers + 1, self.embedding_size)
+            if config.max_speakers and speaker_table
+            else None
         )
 
-    def embed(self, input_ids: Tensor, speaker_ids: Tensor | None) -> Tensor:
+    def embed(
+        self, input_ids: Tensor | None, speaker_ids: Tensor | None, inputs_embeds: Tensor | None = None
+    ) -> Tensor:
         """Word plus speaker embeddings, (batch, tokens, size). The backbone adds positions and normalises."""
-        embeddings: Tensor = self.backbone.get_input_embeddings()(input_ids)
+        if (input_ids is None) == (inputs_embeds is None):
+            raise ValueError("give either `input_ids` or `inputs_embeds`")
+        words: Tensor = self.get_input_embeddings()(input_ids) if inputs_embeds is None else inputs_embeds
         if self.speaker_embeddings is None or speaker_ids is None:
-            return embeddings
+            return words
         rows = torch.where(speaker_ids > 0, (speaker_ids - 1) % self.config.max_speakers + 1, 0)
-        return embeddings + self.speaker_embeddings(rows)
+        return words + self.speaker_embeddings(rows)
 
     def parts(self) -> dict[str, Part]:
         def example(batch: int, length: int) -> Tensors:
@@ -298,13 +404,26 @@ class DialogueEncoder(DialoguePreTrainedModel):
         states = tuple(value for name, value in outputs.items() if name.startswith("states_"))
         return BaseModelOutput(states[-1], states if len(states) > 1 else None)
 
+    def layer_outputs(
+        self, embeddings: Tensor, visible: Tensor, options: Mapping[str, Any]
+    ) -> dict[str, tuple[Tensor, ...]]:
+        """`hidden_states` and `attentions`, as far as `options` ask for them, from a pass of their own."""
+        wanted = [name for name in ("hidden_states", "attentions") if options.get(f"output_{name}")]
+        output = self.run_backbone(embeddings, visible, **{f"output_{name}": True for name in wanted})
+        return {name: getattr(output, name) for name in wanted}
+
     def run_backbone(self, embeddings: Tensor, visible: Tensor, **kwargs: Any) -> BaseModelOutput:
         length = embeddings.shape[1]
         visible = visible.expand(-1, length, -1)[:, None]
 
+        device = embeddings.device.type
+        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else embeddings.dtype
+        # Minus infinity would make NaN of a row that is all padding.
+        hidden = max(self.hidden_score, -1e4) if dtype == torch.float16 else self.hidden_score
+
         def additive(allowed: Tensor) -> Tensor:
             # Eager attention adds the mask to its scores, so a boolean one would hide nothing.
-            return torch.where(allowed, 0.0, self.hidden_score).to(embeddings.dtype)
+            return torch.where(allowed, 0.0, hidden).to(embeddings.dtype)
 
         mask: Tensor | dict[str, Tensor] = additive(visible)
         if "sliding_attention" in (getattr(self.backbone.config, "layer_types", None) or ()):
@@ -312,7 +431,9 @@ class DialogueEncoder(DialoguePreTrainedModel):
             distance = (position[:, None, :, None] - position[:, None, None]).abs()
             near = distance <= self.backbone.config.sliding_window
             mask = {"full_attention": additive(visible), "sliding_attention": additive(visible & near)}
-        output = self.backbone(inputs_embeds=embeddings, attention_mask=mask, **kwargs)
+        if kwargs.get("output_attentions") and self.backbone.config._attn_implementation == "sdpa":
+            self.backbone.set_attn_implementation("eager")  # the fused kernel returns no weights
+        output = self.backbone(inputs_embeds=embeddings, attention_mask=mask, return_dict=True, **kwargs)
         return BaseModelOutput(output.last_hidden_state, output.hidden_states, output.attentions)
 
     def visibility(
@@ -329,6 +450,12 @@ class DialogueEncoder(DialoguePreTrainedModel):
         if turn_ids is None:
             raise ValueError("turn-causal attention needs `turn_ids`; DialogueTokenizer returns them")
         return real & (turn_ids[:, None] <= turn_ids.clamp(min=0)[:, :, None])
+
+
+def turns_of(tokens: Tensor, attention_mask: Tensor | None, turn_ids: Tensor | None) -> Tensor:
+    """`turn_ids`, with -1 on padding. Plain text, which has none, is one turn."""
+    ids = tokens.new_zeros(tokens.shape[:2], dtype=torch.long) if turn_ids is None else turn_ids
+    return ids if attention_mask is None else ids.masked_fill(attention_mask == 0, -1)
 
 
 def _copy_backbone(source: nn.Module, target: nn.Module) -> None:

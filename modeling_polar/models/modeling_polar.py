@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration_polar import PolarConfig
 from .modeling_codiabert import CoDiaBertModel
-from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel, Part, Tensors
+from .modeling_dialogue import IGNORE, Constant, DialoguePreTrainedModel, Part, Tensors, needed, wants_layers
 from .pipeline_roles import ConversationalSrlPipeline
 from .polar_decoding import Span, decode_spans
 from .polar_frame_tagger import FrameTagger
@@ -26,6 +26,8 @@ from .text_batching import batches_by_length
 
 # Frames are tagged in groups of similar length with at most this many nodes, to bound padding and memory.
 _GROUP_NODES = 2048
+# The outputs whose number of rows depends on what was found, and what they are padded with.
+_TABLES = {"arguments": IGNORE, "scores": 0, "references": IGNORE, "reference_scores": 0}
 
 
 @dataclass
@@ -51,6 +53,8 @@ class PolarOutput(ModelOutput):
     graph: Tensor | None = None
     references: Tensor | None = None
     reference_scores: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class Dialogues(NamedTuple):
@@ -148,13 +152,14 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
 
         return super().parts() | {"tagger": Part(tag, example)}
 
+    @can_return_tuple
     def forward(
         self,
-        input_ids: Tensor,
-        attention_mask: Tensor,
-        speaker_ids: Tensor,
-        turn_ids: Tensor,
-        node_ids: Tensor,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        speaker_ids: Tensor | None = None,
+        turn_ids: Tensor | None = None,
+        node_ids: Tensor | None = None,
         predicates: Tensor | None = None,
         labels: Tensor | None = None,
         predicate_labels: Tensor | None = None,
@@ -163,7 +168,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         reference_labels: Tensor | None = None,
         labelled_kinds: Tensor | None = None,
         states: Tensor | None = None,
-        **unused: Any,
+        **options: Any,
     ) -> PolarOutput:
         """
         Args:
@@ -179,6 +184,13 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
                 default, for all.
             states: `read`'s earlier result for this batch, which spares a frozen encoder its work.
         """
+        input_ids, attention_mask, speaker_ids, turn_ids, node_ids = needed(
+            input_ids=options.get("inputs_embeds") if input_ids is None else input_ids,
+            attention_mask=attention_mask,
+            speaker_ids=speaker_ids,
+            turn_ids=turn_ids,
+            node_ids=node_ids,
+        )
         dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids, states)
         if states is not None and predicates is None and predicate_labels is None:
             return PolarOutput(**self.point(dialogues, reference_labels, labelled_kinds))
@@ -197,7 +209,20 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         if predicates is not None and "references" in output:
             is_verb = predicate_logits.argmax(-1) == 1
             output |= linked_rows(output, predicates, is_verb, dialogues.is_speaker, self.config)
-        return PolarOutput(predicate_logits=predicate_logits, **output)
+        return self._output(dialogues, output | {"predicate_logits": predicate_logits}, options)
+
+    def _output(self, dialogues: Dialogues, fields: Tensors, options: dict[str, Any]) -> PolarOutput:
+        """Adds the layers that `options` ask for and, for `DataParallel`, fills tables up to their limit."""
+        if hasattr(self, "_is_replica"):
+            rows = dialogues.turns.shape[1] ** 2
+            for name in fields.keys() & _TABLES:
+                padding = (0, 0) * (fields[name].ndim - 2) + (0, rows - fields[name].shape[1])
+                fields[name] = nn.functional.pad(fields[name], padding, value=_TABLES[name])
+        if not wants_layers(options):
+            return PolarOutput(**fields)
+        flags = {name: options.get(name, False) for name in ("output_hidden_states", "output_attentions")}
+        layers = self.encoder(**dialogues.tokens, turn_causal=True, **flags)
+        return PolarOutput(**fields, hidden_states=layers.hidden_states, attentions=layers.attentions)
 
     def point(
         self, dialogues: Dialogues, labels: Tensor | None = None, labelled_kinds: Tensor | None = None
@@ -221,12 +246,12 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
     ) -> Dialogues:
         """Encode each dialogue once, turn-causally. Under the paper's encoding this only finds predicates."""
         tokens = {
-            "input_ids": input_ids,
+            "input_ids" if input_ids.ndim == 2 else "inputs_embeds": input_ids,
             "attention_mask": attention_mask,
             "speaker_ids": speaker_ids,
             "turn_ids": turn_ids,
         }
-        index = torch.arange(int(node_ids.max()) + 1, device=node_ids.device)
+        index = torch.arange(self.id_count(node_ids), device=node_ids.device)
         member = node_ids[:, None] == index[:, None]
         first = member.int().argmax(-1)
         turns = turn_ids.gather(1, first).masked_fill(~member.any(-1), -1)

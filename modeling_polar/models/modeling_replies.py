@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration_replies import ReplyLinkerConfig
 from .modeling_dialogue import (
@@ -20,6 +20,8 @@ from .modeling_dialogue import (
     Part,
     Tensors,
     TorchBackend,
+    needed,
+    wants_layers,
 )
 from .pipeline_replies import ReplyLinkingPipeline
 from .reply_cues import BY_BOT, HAS_BOT
@@ -45,6 +47,8 @@ class ReplyLinkerOutput(ModelOutput):
     first_logits: Tensor | None = None
     addressee_logits: Tensor | None = None
     act_logits: Tensor | None = None
+    hidden_states: tuple[Tensor, ...] | None = None
+    attentions: tuple[Tensor, ...] | None = None
 
 
 class MessageEncoder(DialogueEncoder):
@@ -57,14 +61,22 @@ class MessageEncoder(DialogueEncoder):
         self.projection = nn.Linear(config.hidden_size, config.hidden_size) if config.third_pass else None
         self.post_init()
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        **unused: Any,
+    ) -> Tensor:
         """Messages differ much in length, so those of like length go through the backbone together."""
-        ends = (attention_mask * torch.arange(1, input_ids.shape[1] + 1, device=input_ids.device)).amax(1)
-        lengths = ends.clamp(min=1).tolist()
+        words, (real,) = self.embed(input_ids, None, inputs_embeds), needed(attention_mask=attention_mask)
+        lengths = (
+            (real * torch.arange(1, real.shape[1] + 1, device=real.device)).amax(1).clamp(min=1).tolist()
+        )
         vectors, order = [], []
-        for batch in batches_by_length(lengths, input_ids.device.type, _BATCH_TOKENS, padding=0.2, slack=1):
-            ids, mask = (values[batch, : lengths[batch[0]]] for values in (input_ids, attention_mask))
-            vectors.append(self.pool(self.encode(self.embed(ids, None), mask.bool()[:, None])[0], mask))
+        for batch in batches_by_length(lengths, real.device.type, _BATCH_TOKENS, padding=0.2, slack=1):
+            part, mask = (values[batch, : lengths[batch[0]]] for values in (words, real))
+            vectors.append(self.pool(self.encode(part, mask.bool()[:, None])[0], mask))
             order += batch
         return torch.cat(vectors)[torch.tensor(order).argsort()]
 
@@ -126,6 +138,7 @@ class ReplyLinker(DialoguePreTrainedModel):
 
         return super().parts() | {"ranker": Part(self.ranker_outputs, example, int8=False)}
 
+    @can_return_tuple
     def forward(
         self,
         pair_features: Tensor,
@@ -140,7 +153,8 @@ class ReplyLinker(DialoguePreTrainedModel):
         replies_only: Tensor | None = None,
         addressee_labels: Tensor | None = None,
         act_labels: Tensor | None = None,
-        **unused: Any,
+        inputs_embeds: Tensor | None = None,
+        **options: Any,
     ) -> ReplyLinkerOutput:
         """
         Args:
@@ -153,13 +167,17 @@ class ReplyLinker(DialoguePreTrainedModel):
             soft_labels: (B, N, C), a teacher's probabilities for some of those messages, and 0 for the rest.
             replies_only: (B, N), true where a label only says which parent, and not whether there is one.
             addressee_labels, act_labels: (B, N, C + 1) and (B, N, acts), 1 on each possible answer.
+            inputs_embeds: (B, up to W + N, tokens, size), in place of `input_ids`.
         """
+        layers = {}
         if embeddings is None:
-            if input_ids is None or attention_mask is None:
+            if (input_ids is None and inputs_embeds is None) or attention_mask is None:
                 raise ValueError("give `embeddings`, or `input_ids` and `attention_mask`")
-            embeddings = self.encoder(input_ids.flatten(0, 1), attention_mask.flatten(0, 1)).unflatten(
-                0, input_ids.shape[:2]
-            )
+            words, mask = self.encoder.embed(input_ids, None, inputs_embeds), attention_mask.flatten(0, 1)
+            vectors = self.encoder(attention_mask=mask, inputs_embeds=words.flatten(0, 1))
+            embeddings = vectors.unflatten(0, words.shape[:2])
+            if wants_layers(options):
+                layers = self.encoder.layer_outputs(words.flatten(0, 1), mask.bool()[:, None], options)
         window = self.config.window
 
         def in_front(values: Tensor, length: int = window + pair_features.shape[1]) -> Tensor:
@@ -176,9 +194,9 @@ class ReplyLinker(DialoguePreTrainedModel):
             history=in_front(history, window),
         )
         if labels is None:
-            return ReplyLinkerOutput(**ranked)
+            return ReplyLinkerOutput(**ranked, **layers)
         loss = reply_loss(ranked, labels, soft_labels, replies_only, addressee_labels, act_labels)
-        return ReplyLinkerOutput(loss, **ranked)
+        return ReplyLinkerOutput(loss, **ranked, **layers)
 
     def rank(
         self, embeddings: Tensor, own: Tensor, pairs: Tensor, speakers: Tensor, history: Tensor

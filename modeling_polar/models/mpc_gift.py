@@ -16,7 +16,7 @@ def relations(turn_ids: Tensor, reply_ids: Tensor) -> Tensor:
     """How each query's turn relates to each key's: (batch, tokens) twice to (batch, tokens, tokens)."""
     replies = (reply_ids[:, :, None] == turn_ids[:, None]) & (reply_ids[:, :, None] >= 0)
     same = turn_ids[:, :, None] == turn_ids[:, None]
-    return SAME * same + REPLIES_TO * replies + REPLIED_BY * replies.mT
+    return SAME * same + REPLIES_TO * replies + REPLIED_BY * replies.transpose(1, 2)
 
 
 class GiftScales(nn.Module):
@@ -28,7 +28,7 @@ class GiftScales(nn.Module):
 
     def forward(self, turn_ids: Tensor, reply_ids: Tensor) -> Tensor:
         """The factor on each attention score, (batch, tokens, tokens, layers)."""
-        return nn.functional.embedding(relations(turn_ids, reply_ids), self.scalars().T)
+        return nn.functional.embedding(relations(turn_ids, reply_ids), self.scalars().t())
 
 
 def gift_attention(
@@ -43,7 +43,7 @@ def gift_attention(
     **unused: Any,
 ) -> tuple[Tensor, Tensor]:
     """Eager attention over (batch, heads, tokens, size), with the scales applied before the mask."""
-    scores = query @ key.mT * scaling
+    scores = query @ key.transpose(2, 3) * scaling
     if gift_scales is not None:
         scores = scores * gift_scales[:, None, :, :, module.layer_idx]
     weights = torch.softmax(scores + attention_mask, -1, dtype=torch.float32).to(value.dtype)

@@ -62,15 +62,19 @@ class Bilinear(nn.Module):
 class MatchingHead(nn.Module):
     """Eq. 1: scores each turn against the others, to find its parent or its speaker's other turns."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, pair_size: int = 0) -> None:
         super().__init__()
         self.transform = Transform(size, size)
         self.bilinear = Bilinear(size)
+        self.pair = nn.Linear(pair_size, 1, bias=False) if pair_size else None
 
-    def forward(self, turns: Tensor, allowed: Tensor) -> Tensor:
+    def forward(self, turns: Tensor, allowed: Tensor, pairs: Tensor | None = None) -> Tensor:
         """`turns` is (batch, turns, size); `allowed` and the logits are (batch, turns, turns)."""
         turns = self.transform(turns)
-        return self.bilinear(turns, turns).masked_fill(~allowed, RULED_OUT)
+        logits = self.bilinear(turns, turns)
+        if self.pair is not None:
+            logits = logits + self.pair(pairs)[..., 0]
+        return logits.masked_fill(~allowed, RULED_OUT)
 
 
 class PointerHead(nn.Module):

@@ -9,6 +9,7 @@ from torch import Tensor
 from .modeling_dialogue import DialoguePreTrainedModel
 from .mpc_heads import RULED_OUT
 from .mpc_inputs import Encoding, TurnLayout, Window, pad
+from .mpc_turn_vectors import TurnVectors
 from .text_batching import batches_by_length
 from .text_tokenizer import TurnTokenizer
 
@@ -25,6 +26,7 @@ class MpcPredictor:
     def __init__(self, model: DialoguePreTrainedModel, tokenizer: TurnTokenizer) -> None:
         self.model, self.layout = model, TurnLayout(tokenizer, model.config)
         self.left_out = 0
+        self._vectors = TurnVectors(model.base_model) if model.config.turn_layers else None
 
     def rank_speakers(self, windows: Sequence[Window]) -> list[list[Ranking]]:
         """For each turn of each window, its possible addressees or speakers; empty if it is not scored.
@@ -68,10 +70,10 @@ class MpcPredictor:
         lengths = [len(encoding["input_ids"]) for encoding in encodings]
         logits: dict[int, Tensor] = {}
         for batch in batches_by_length(lengths, self.model.device.type, BATCH_TOKENS):
-            inputs = {
-                name: tensor.to(self.model.device)
-                for name, tensor in pad([encodings[i] for i in batch]).items()
-            }
+            inputs = pad([encodings[i] for i in batch])
+            if self._vectors:
+                inputs = self._vectors(inputs)
+            inputs = {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
             logits.update(zip(batch, self.model(**inputs).logits.cpu(), strict=True))
         return [logits[index] for index in range(len(encodings))]
 

@@ -18,6 +18,10 @@ _HIDDEN = -1e9
 _BISECTIONS = 24
 
 
+def _hidden(scores: Tensor) -> float:
+    return max(_HIDDEN, torch.finfo(scores.dtype).min / 2)
+
+
 class GaussianInducer(nn.Module):
     """Eq. 12-13: attention over all nodes, weighted by a Gaussian around the predicate, plus a residual."""
 
@@ -28,7 +32,7 @@ class GaussianInducer(nn.Module):
     def forward(self, nodes: Tensor, distance: Tensor, mask: Tensor) -> Tensor:
         """(F, K, H) nodes and their (F, K) distance from the predicate, to (F, K, H)."""
         width = 1.0 if self.log_width is None else self.log_width().exp()
-        log_gaussian = (-math.pi * (distance / width) ** 2).masked_fill(~mask, _HIDDEN)
+        log_gaussian = (-math.pi * (distance / width) ** 2).masked_fill(~mask, _hidden(distance))
         scores = nodes @ nodes.transpose(1, 2) / math.sqrt(nodes.shape[-1]) + log_gaussian[:, None]
         # Far nodes get weights so small that the CPU would compute with them in slow, denormal form.
         scores = (scores - scores.amax(-1, keepdim=True).detach()).clamp(min=-30)
@@ -70,7 +74,7 @@ class EntmaxPruning(nn.Module):
 
     def forward(self, edges: Tensor, mask: Tensor) -> Tensor:
         """(F, K, K) edges to rows that sum to one, with exact zeros."""
-        scores = (edges * self.log_sharpness().exp()).masked_fill(~mask[:, None], _HIDDEN)
+        scores = (edges * self.log_sharpness().exp()).masked_fill(~mask[:, None], _hidden(edges))
         if not torch.is_grad_enabled():
             return _entmax_by_newton(scores, self.alpha.to(scores.dtype), self.steps)
         pruned: Tensor = entmax_bisect(scores, self.alpha.to(scores.dtype), n_iter=_BISECTIONS)

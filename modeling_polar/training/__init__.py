@@ -6,6 +6,12 @@ __all__, __getattr__ = lazy_names(
     __name__,
     {
         ".adapters": ["lora_config"],
+        ".classification": [
+            "ClassificationCollator",
+            "classification_examples",
+            "classification_metrics",
+            "read_labelled_chats",
+        ],
         ".mpc.collators": ["MpcMatchingCollator", "MpcPreTrainingCollator", "MpcResponseCollator"],
         ".mpc.corpora": ["chat_conversations"],
         ".mpc.examples": ["conversation_examples"],

@@ -1,7 +1,7 @@
 """What a task hands to the Trainer, and the base of collators that sample."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -27,6 +27,15 @@ class Job:
     callbacks: list[TrainerCallback] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     second_round: Callable[[], Sequence[Any]] | None = None
+
+
+def check_columns(examples: Sequence[Mapping[str, object]], *names: str) -> None:
+    """The Trainer by default strips from each example whatever is not an argument of the model."""
+    if missing := [name for name in sorted(names) if any(name not in example for example in examples)]:
+        raise ValueError(
+            f"the collator needs each example's `{missing[0]}`: "
+            "set `remove_unused_columns=False` in TrainingArguments"
+        )
 
 
 class SamplingCollator(TrainerCallback):

@@ -50,6 +50,8 @@ TASKS = {
     "addressee": _mpc("addressee", "addressee-recognition"),
     "speaker": _mpc("speaker", "speaker-identification"),
     "response": _mpc("response", "response-selection", ', candidates=["Good to hear.", "It is raining."]'),
+    "turn-classification": Task("classification"),
+    "sequence-classification": Task("classification"),
 }
 BENCHMARKS = {name: task for task in TASKS.values() for name in task.benchmarks}
 

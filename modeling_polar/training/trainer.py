@@ -171,8 +171,8 @@ def _optimizer(
     backbone: torch.nn.Module,
     backbone_rate: float | None,
     arguments: TrainingArguments,
-) -> torch.optim.AdamW | None:
-    """AdamW with a rate of its own for the backbone, or None for the Trainer's own optimizer."""
+) -> torch.optim.Optimizer | None:
+    """The recipe's `optim` with a rate of its own for the backbone, or None to leave it to the Trainer."""
     if not backbone_rate:
         return None
     pretrained = set(backbone.parameters())
@@ -180,7 +180,12 @@ def _optimizer(
     for parameter in model.parameters():
         if parameter.requires_grad:
             groups.setdefault((parameter in pretrained, parameter.ndim > 1), []).append(parameter)
-    return torch.optim.AdamW(
+    optimizer, options = Trainer.get_optimizer_cls_and_kwargs(arguments, model)
+    if options.keys() & {"params", "model", "optimizer_dict"} or not issubclass(
+        optimizer, torch.optim.Optimizer
+    ):
+        raise ValueError(f"training.optim {arguments.optim.value} does not go with a backbone_learning_rate")
+    return optimizer(
         [
             {
                 "params": parameters,
@@ -189,7 +194,5 @@ def _optimizer(
             }
             for (old, is_matrix), parameters in sorted(groups.items(), key=lambda group: group[0])
         ],
-        betas=(arguments.adam_beta1, arguments.adam_beta2),
-        eps=arguments.adam_epsilon,
-        fused=True,
+        **options,
     )

@@ -119,3 +119,15 @@ def test_a_downloaded_archive_is_checked_by_its_members(github, monkeypatch):
         list(Irc().rows("test"))
     monkeypatch.setitem(irc.CHECKSUMS, "test", digest({name: text.encode() for name, text in files.items()}))
     assert len(prepared(Irc())) == 1
+
+
+def test_channels_that_we_do_not_use_stay_out_of_the_checksum(github, monkeypatch):
+    def logs(channel):
+        stem = f"new-domains/{channel}.0"
+        return {f"{stem}.ascii.txt": IRC_LOG, f"{stem}.annotation.txt": IRC_LINKS}
+
+    packed = archive({f"data/{name}": text for name, text in (logs("mediawiki") | logs("rust")).items()})
+    write(github / irc.SOURCE.repository / "archive" / f"{irc.SOURCE.commit}.tar.gz", packed)
+    ours = digest({name: text.encode() for name, text in logs("mediawiki").items()})
+    monkeypatch.setitem(irc.CHECKSUMS, "new_domains", ours)
+    assert [row["id"] for row in Irc().rows("new_domains")] == ["mediawiki.0"]

@@ -17,6 +17,10 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/api/repos/create":
             request = json.loads(body)
             name = f"{request.get('organization') or 'me'}/{request['name']}"
+            if name not in repositories and (
+                request.get("private") or request.get("visibility") == "private"
+            ):
+                self.server.private.add(name)
             repositories.setdefault(name, {})
             return self.answer({"url": f"{self.server.url}/{name}"})
         if path == "/api/validate-yaml":
@@ -55,7 +59,12 @@ class Handler(BaseHTTPRequestHandler):
             )
         if api and action != "tree":
             return self.answer(
-                {"id": name, "sha": self.commit(name), "siblings": [{"rfilename": file} for file in files]}
+                {
+                    "id": name,
+                    "sha": self.commit(name),
+                    "private": name in self.server.private,
+                    "siblings": [{"rfilename": file} for file in files],
+                }
             )
         if rest not in files:
             return self.answer({}, 404, headers | {"X-Error-Code": "EntryNotFound"})
@@ -85,6 +94,7 @@ def fake_hub(home):
     """The server, with `repositories` and the `environment` that points a process at it."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.url, server.repositories = f"http://127.0.0.1:{server.server_port}", {}
+    server.private = set()
     server.environment = {"HF_ENDPOINT": server.url, "HF_HOME": str(home), "HF_TOKEN": "hf_test"}
     server.environment |= {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -21,6 +21,9 @@ from modeling_polar.hub import publishing
 HERE = Path(__file__).parent
 STORED = ROOT / "tests" / "fixtures" / "format-1"
 EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
+# Classes and settings that came after the first release, in the same format.
+ADDED = STORED.with_name("format-1-added")
+ADDED_EXPECTED = json.loads((ADDED / "expected.json").read_text("utf-8"))
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +41,11 @@ def test_format_1_gives_what_it_gave_with_no_remote_code(name):
     assert close(probe(str(STORED / name))[2], EXPECTED[name])
 
 
+@pytest.mark.parametrize("name", ADDED_EXPECTED)
+def test_later_classes_give_what_they_gave(name):
+    assert close(probe(str(ADDED / name))[2], ADDED_EXPECTED[name])
+
+
 @pytest.mark.parametrize("trust", [False, True])
 def test_released_exports_with_their_old_code_load_beside_the_library(released_exports, trust):
     for folder in released_exports.iterdir():
@@ -48,7 +56,8 @@ def test_released_exports_with_their_old_code_load_beside_the_library(released_e
 
 def test_every_model_class_has_a_stored_checkpoint():
     exported = (getattr(modeling_polar.models, name) for name in modeling_polar.models.__all__)
-    assert set(EXPECTED) == {cls.__name__ for cls in exported if hasattr(cls, "from_backbone")}
+    stored = {result["class"] for result in (EXPECTED | ADDED_EXPECTED).values()}
+    assert stored == {cls.__name__ for cls in exported if hasattr(cls, "from_backbone")}
 
 
 def test_pushed_models_and_released_exports_load_without_the_library(checkpoints, released_exports, tmp_path):

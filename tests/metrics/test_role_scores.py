@@ -37,6 +37,18 @@ def test_worked_examples(predicted, expected):
     assert [scores[name] for name in ("f1", "cross_f1", "intra_f1", "span_f1")] == pytest.approx(expected)
 
 
+def test_the_literal_score_tells_a_speaker_token_from_a_pronoun_and_takes_a_role_s_first_span():
+    def both(predicted, gold):
+        scores = csrl_scores(predicted, gold)
+        return scores["f1"], scores["literal_f1"]
+
+    assert both(likes(ARG0=5, ARG1=4), likes(ARG0=6, ARG1=8)) == (100, 50)
+    assert both(likes(ARG0=0), likes(ARG0=5)) == (100, 100)
+    twice = likes(ARG1=2)
+    twice[0]["frames"][0]["arguments"] += likes(ARG1=4)[0]["frames"][0]["arguments"]
+    assert both(twice, likes(ARG1=4)) == (100, 0)
+
+
 def test_the_breakdown_sorts_arguments_into_their_buckets():
     result = csrl_breakdown(likes(ARG0=6), likes(ARG0=6, ARG1=4))
     assert result["turns_crossed"] == {"0": {"f1": 100, "gold": 1}, "1": {"f1": 0, "gold": 1}}

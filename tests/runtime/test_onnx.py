@@ -3,10 +3,18 @@ import threading
 
 import pytest
 import torch
+from mpc_samples import WORKED, layout_of, shaken
 from samples import CHAT, ROLES_FILE, SMALL_HEAD, close
 
-from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, ReplyLinker, load_model
+from modeling_polar import (
+    DialogueTokenizer,
+    MpcBertForResponseSelection,
+    PolarForConversationalSRL,
+    ReplyLinker,
+    load_model,
+)
 from modeling_polar.hub import publishing
+from modeling_polar.models.mpc_inputs import pad
 from modeling_polar.models.polar_prediction import Request, predict_roles
 from modeling_polar.models.reply_ranker import Ancestors
 from modeling_polar.models.reply_tracker import ReplyTracker
@@ -117,3 +125,15 @@ def test_int8_bears_a_very_large_channel(bert, tmp_path, monkeypatch):
     rescaled = error(tmp_path / "rescaled")
     monkeypatch.setattr("modeling_polar.runtime.onnx_export.rescale", lambda encoder: None)
     assert rescaled < error(tmp_path / "plain") / 4
+
+
+def test_mpc_bert_s_graph_takes_token_types_positions_and_links(bert, tmp_path):
+    model = shaken(MpcBertForResponseSelection.from_backbone(bert, gift=True, turn_causal=True))
+    layout = layout_of(bert, turn_causal=True)
+    turns = layout.turns(WORKED["turns"])
+    batch = pad(layout.responses(turns[:5], turns[5:]))
+    expected = model(**batch).logits
+    export_onnx(model, tmp_path)
+    model.use_backend(OnnxBackend(tmp_path, graph_parts(model), int8=False, threads=1))
+    model.encoder.backbone.forward = None
+    torch.testing.assert_close(model(**batch).logits, expected, atol=1e-4, rtol=0)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import runpy
 import socket
 from pathlib import Path
 
@@ -243,3 +244,42 @@ def test_every_shipped_recipe_is_valid(path):
 def test_mistakes_in_a_recipe_are_named(setting, cause, bert, tmp_path):
     with pytest.raises(ValueError, match=cause):
         runner.train(quick_recipe("own-roles.yaml", bert, tmp_path, setting))
+
+
+def test_a_recipe_s_optimizer_holds_beside_a_backbone_rate(tasks, bert, tmp_path):
+    name, data, _ = tasks["addressee"]
+    settings = ["training.optim=sgd", "backbone_learning_rate=0.25", "training.learning_rate=0.5"]
+    optimizer = runner.train(quick_recipe(name, bert, tmp_path, *data, *settings)).optimizer.optimizer
+    assert type(optimizer) is torch.optim.SGD
+    assert {group["initial_lr"] for group in optimizer.param_groups} == {0.25, 0.5}
+
+
+@pytest.mark.parametrize("kind", ["use_rslora", "use_dora"])
+def test_other_kinds_of_adapter_merge_into_what_was_trained(kind, tasks, bert, tmp_path):
+    name, data, _ = tasks["addressee"]
+    settings = [f"adapter.{kind}=true", "backbone_learning_rate=null", "training.learning_rate=0.05"]
+    trainer = runner.train(quick_recipe(name, bert, tmp_path, *data, *settings))
+    batch = trainer.data_collator(trainer.train_dataset)
+    expected = trainer.model.eval()(**batch).logits
+    torch.testing.assert_close(load_model(tmp_path)[0](**batch).logits, expected, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_default_arguments_work_or_name_the_setting(task, tasks, bert, tmp_path):
+    name, data, _ = tasks[task]
+    recipe = quick_recipe(name, bert, tmp_path, *data, "training.remove_unused_columns=true")
+    if task == "roles":
+        assert runner.train(recipe).state.global_step == 2
+    else:
+        with pytest.raises(ValueError, match="remove_unused_columns=False"):
+            runner.train(recipe)
+
+
+def test_the_gpu_check_fits_its_time_and_reports_failures(tmp_path):
+    script = runpy.run_path(str(ROOT / "benchmarks" / "gpu_check.py"))
+    checks = list(script["checks"](2, tmp_path))
+    assert sum(check.limit for check in checks) < 480
+    for check in filter(lambda check: check.run, checks):
+        settings = [word.removeprefix("--set=") for word in check.arguments if word.startswith("--set=")]
+        assert load_recipe(RECIPES / "own-roles.yaml", settings).output == str(check.run)
+    assert script["outcome"](script["Check"]("fails", ["-c", "exit('broken')"], 60)) == (False, "broken\n")

@@ -13,8 +13,9 @@ from datasets_scripts.corpus import Row
 from ...models.modeling_dialogue import IGNORE
 from ...models.modeling_mpc_pretraining import LANGUAGE, RESTORATION, SHARED_NODE, STRUCTURE
 from ...models.mpc_inputs import Encoding, Turn, TurnLayout, empty_encoding, pad, pad_groups
-from .. import mpc_objectives as objectives
-from ..job import SamplingCollator
+from ...models.mpc_turn_vectors import TurnVectors
+from ..job import SamplingCollator, check_columns
+from . import objectives
 from .examples import ResponsePool, gold_people
 
 EVALUATION_NEGATIVES = 9
@@ -44,6 +45,8 @@ class MpcPreTrainingCollator(SamplingCollator):
         semantic_share: the chance that a training conversation gets each further view: for MSUR, for SND, and
             for MLM with NSP. Less than 1 saves time, and weighs those losses down by as much.
     """
+
+    vectors: TurnVectors | None = None
 
     def __init__(
         self,
@@ -75,8 +78,9 @@ class MpcPreTrainingCollator(SamplingCollator):
         self.words = sorted(set(range(len(layout.tokenizer))) - set(layout.tokenizer.all_special_ids))
 
     def __call__(self, examples: Sequence[Row]) -> dict[str, Tensor]:
+        check_columns(examples, "turns")
         samples = list(map(self._sample, examples))
-        batch = pad_groups([sample.views for sample in samples])
+        batch = _with_vectors(pad_groups([sample.views for sample in samples]), self.vectors)
         turns, tokens = self.layout.config.max_turns, batch["input_ids"].shape[2]
         no_pointers = [[IGNORE] * 2] * 3
         return batch | {
@@ -128,10 +132,15 @@ class MpcPreTrainingCollator(SamplingCollator):
     def _add_shared_node(self, sample: _Sample, turns: list[Turn], generator: Random, thread: str) -> None:
         if not (pair := objectives.sub_conversations(turns)):
             return
-        sample.shared_node = 0
+        sample.shared_node, side = 0, generator.randrange(2)
         drawn = generator.sample(self.branches, min(len(self.branches), 16))
-        if generator.random() < 0.5 and (others := [branch for source, branch in drawn if source != thread]):
-            pair[generator.randrange(2)], sample.shared_node = others[0], 1
+        if others := [branch for source, branch in drawn if source != thread]:
+            # True and false pairs have the same speakers and numbers of turns, so only their texts differ.
+            other = min(others, key=lambda branch: abs(len(branch) - len(pair[side]) - 0.25))
+            pair[side] = pair[side][: len(other)]
+            if generator.random() < 0.5:
+                texts = zip(pair[side], other, strict=False)
+                pair[side], sample.shared_node = [own._replace(tokens=new.tokens) for own, new in texts], 1
         sample.views[SHARED_NODE] = self.layout.pair(*pair)
 
     def _add_language(
@@ -162,8 +171,10 @@ class MpcMatchingCollator:
 
     layout: TurnLayout
     task: str
+    vectors: TurnVectors | None = None
 
     def __call__(self, examples: Sequence[Row]) -> dict[str, Tensor]:
+        check_columns(examples, "turns")
         windows, config = [example["turns"] for example in examples], self.layout.config
         gold = [
             {
@@ -173,7 +184,7 @@ class MpcMatchingCollator:
             for turns in windows
         ]
         batch = pad([self.layout.utterances(self.layout.turns(turns)) for turns in windows])
-        return batch | {"labels": matching_labels(gold, config.max_turns)}
+        return _with_vectors(batch, self.vectors) | {"labels": matching_labels(gold, config.max_turns)}
 
 
 class MpcResponseCollator(SamplingCollator):
@@ -181,6 +192,8 @@ class MpcResponseCollator(SamplingCollator):
 
     Training examples get `negatives` of them, new in each epoch; validation examples get the same nine.
     """
+
+    vectors: TurnVectors | None = None
 
     def __init__(
         self,
@@ -201,6 +214,7 @@ class MpcResponseCollator(SamplingCollator):
         )
 
     def __call__(self, examples: Sequence[Row]) -> dict[str, Tensor]:
+        check_columns(examples, "turns")
         groups, labels = [], []
         for example in examples:
             fixed = example["fixed"]
@@ -214,7 +228,9 @@ class MpcResponseCollator(SamplingCollator):
             false = [response._replace(tokens=self.layout.tokens(text)) for text in texts]
             groups.append(self.layout.responses(context, [response, *false]))
             labels.append([1] + [0] * len(false))
-        return pad_groups(groups) | {"labels": _filled(labels, max(map(len, labels)))}
+        return _with_vectors(pad_groups(groups), self.vectors) | {
+            "labels": _filled(labels, max(map(len, labels)))
+        }
 
 
 def matching_labels(gold: Sequence[Mapping[int, list[int]]], turns: int) -> Tensor:
@@ -224,6 +240,10 @@ def matching_labels(gold: Sequence[Mapping[int, list[int]]], turns: int) -> Tens
         for index, earlier in matches.items():
             labels[row, index, earlier] = 1
     return labels
+
+
+def _with_vectors(batch: dict[str, Tensor], vectors: TurnVectors | None) -> dict[str, Tensor]:
+    return vectors(batch) if vectors else batch
 
 
 def _filled(rows: Sequence[Sequence[Any]], length: int, filler: Any = IGNORE) -> Tensor:

@@ -4,15 +4,17 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from datasets_scripts import CorpusError, Hu, IrcThreads, Molweni, Ouchi
 from datasets_scripts.conversation_rows import ConversationBuilder, address_turns, select_turns
 from datasets_scripts.corpus import CorpusBuilder, Row
+from datasets_scripts.logs import LogBuilder
 
 from ...chats import Message, read_chat
 from ...models.text_mentions import addressed_names, strip_address
-from ..corpora import CORPORA, is_corpus
+from ..corpora import CORPORA, corpus_rows, is_corpus
 
 # A name links a message to that person's latest one, if it is among this many before it.
 MENTION_REACH = 50
@@ -24,16 +26,20 @@ _SIGNATURES: dict[type[CorpusBuilder], re.Pattern[bytes]] = {
 }
 
 
-def read_conversations(source: str | Path, split: str, max_turns: int = 7) -> tuple[list[Row], Counter[str]]:
+def read_conversations(
+    source: str | Path, split: str, max_turns: int = 7, first: int | None = None
+) -> tuple[list[Row], Counter[str]]:
     """The conversations of `corpus:split` or of a path, and what was left out, by reason.
 
     `split` applies where the source names none. What is no known corpus is read as a chat, and cut into
-    conversations of `max_turns`.
+    conversations of `max_turns`. With `first`, reading stops after that many.
     """
     source = str(source)
     if is_corpus(source) and not Path(source).is_dir():
         name, _, named_split = source.partition(":")
         corpus = CORPORA["irc-threads" if name == "irc" else name]
+        if issubclass(corpus.builder, LogBuilder):
+            return _log_conversations(corpus_rows(source, split), max_turns, first)
         if not issubclass(corpus.builder, ConversationBuilder):
             raise CorpusError(f"{name} has no addressees; use irc, molweni, hu or ouchi-5, -10 or -15")
         folder = str(Path(root) / corpus.folder) if (root := os.environ.get("POLAR_DATA")) else None
@@ -45,10 +51,10 @@ def read_conversations(source: str | Path, split: str, max_turns: int = 7) -> tu
     else:
         messages = read_chat(source)
         events = Counter("system lines" for message in messages if message["kind"] == "system")
-        return chat_conversations(messages, max_turns), events
+        return chat_conversations(messages, max_turns)[:first], events
     if split not in builder.splits():
         raise CorpusError(f"{source}: no {split} split; it has {', '.join(builder.splits()) or 'none'}")
-    rows = [dict(row) for row in builder.rows(split)]
+    rows = [dict(row) for row in islice(builder.rows(split), first)]
     return rows, +builder.dropped
 
 
@@ -62,6 +68,31 @@ def chat_conversations(messages: Sequence[Message], max_turns: int = 7) -> list[
         if message["speaker"] is not None:
             channels[message.get("channel", "")].append(message)
     return [row for name, part in channels.items() for row in _channel_rows(name, part, max_turns)]
+
+
+def _log_conversations(
+    logs: Sequence[Row], max_turns: int, first: int | None
+) -> tuple[list[Row], Counter[str]]:
+    """The conversations of three turns or more in a corpus of whole logs. Each topic counts as a channel."""
+    channels = defaultdict(list)
+    dropped: Counter[str] = Counter()
+    for log in logs:
+        for index, message in enumerate(log["messages"]):
+            if message["speaker"] is None:
+                dropped["system lines"] += 1
+                continue
+            ids = {"id": str(index), "reply_to": str(max(message["parents"], default=index))}
+            channels[f"{log['id']}:{message['topic'] or ''}"].append(message | ids)
+
+    def rows() -> Iterator[Row]:
+        for name, messages in channels.items():
+            for row in _channel_rows(name, messages, max_turns):
+                if len(row["turns"]) > 2:
+                    yield row
+                else:
+                    dropped["fewer than three turns"] += 1
+
+    return list(islice(rows(), first)), dropped
 
 
 def _channel_rows(channel: str, messages: list[Message], max_turns: int) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Which conversations each task can use, their gold labels, and the drawing of false responses."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -48,6 +49,19 @@ def sample_rows(rows: Sequence[Row], limit: int | None, dropped: Counter[str], s
         return list(rows)
     dropped["outside the sample"] += len(rows) - limit
     return [rows[index] for index in sorted(random.Random(seed).sample(range(len(rows)), limit))]
+
+
+def without_texts_of(held_out: Sequence[Row], rows: Sequence[Row], dropped: Counter[str]) -> list[Row]:
+    """The rows that share no turn of six words or more with `held_out`, whatever its case and punctuation."""
+
+    def long_turns(row: Row) -> set[str]:
+        texts = (re.findall(r"\w+", turn["text"].lower()) for turn in row["turns"])
+        return {"".join(words) for words in texts if len(words) >= 6}
+
+    seen = set().union(*map(long_turns, held_out))
+    kept = [row for row in rows if not seen or seen.isdisjoint(long_turns(row))]
+    dropped["text that occurs in the excluded data"] += len(rows) - len(kept)
+    return kept
 
 
 def conversation_examples(

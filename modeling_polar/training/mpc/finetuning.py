@@ -22,13 +22,14 @@ def prepare(recipe: Recipe) -> Job:
     selects = recipe.task == "response"
     data = recipe.data_options(**OPTIONS, **({"negatives": 1} if selects else {}))
     setup = set_up(recipe, MODELS[recipe.task], data)
-    collator = (
+    collator: MpcResponseCollator | MpcMatchingCollator = (
         MpcResponseCollator(
             setup.layout, setup.train, setup.validation, negatives=data["negatives"], seed=recipe.seed
         )
         if selects
         else MpcMatchingCollator(setup.layout, recipe.task)
     )
+    collator.vectors = setup.vectors
     metrics = response_metrics if selects else matching_metrics
     validation = setup.validation or None
     return Job(

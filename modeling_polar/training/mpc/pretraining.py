@@ -59,6 +59,7 @@ def prepare(recipe: Recipe) -> Job:
     setup = set_up(recipe, MpcBertForPreTraining, data)
     sampling = {name: data[name] for name in _SAMPLING if data[name] is not None}
     collator = MpcPreTrainingCollator(setup.layout, setup.train, seed=recipe.seed, **sampling)
+    collator.vectors = setup.vectors
     if not any(turn["reply_to"] >= 0 for example in setup.train for turn in example["turns"]):
         setup.notes.append(
             "No message replies to or names another speaker: only ISS, MLM and NSP have examples."

@@ -24,7 +24,7 @@ from ...models.modeling_dialogue import IGNORE
 from ...models.polar_windows import SENTENCE_ENDS, split_windows
 from ...models.text_words import FIRST_PERSON, SECOND_PERSON
 from ..corpora import corpus_rows, is_corpus
-from ..job import Job, SamplingCollator
+from ..job import Job, SamplingCollator, check_columns
 from ..recipe import Recipe
 from ..roles.data import read_role_rows
 
@@ -50,6 +50,7 @@ class PronounCollator(SamplingCollator):
         self.tokenizer, self.max_tokens, self.hide, self.drop = tokenizer, max_tokens, hide, drop
 
     def __call__(self, rows: list[Row]) -> dict[str, torch.Tensor]:
+        check_columns(rows, "turns")
         inputs, labels = zip(*map(self._encode, rows), strict=True)
         batch = dict(self.tokenizer.pad(list(inputs), return_tensors="pt"))
         return batch | {"labels": pad_sequence(list(labels), batch_first=True, padding_value=IGNORE)}

@@ -17,7 +17,7 @@ from ...models.modeling_replies import tokenize_messages
 from ...models.reply_cues import ACTS, BY_BOT, HAS_BOT, Cues
 from ...models.reply_features import reply_features
 from ...models.reply_runner import pad_messages
-from ..job import SamplingCollator
+from ..job import SamplingCollator, check_columns
 from .logs import Log
 from .variations import Variations
 
@@ -85,6 +85,7 @@ class ReplyCollator(SamplingCollator):
         self.tokenizer, self.config, self.variations = tokenizer, config, variations
 
     def __call__(self, examples: list[Example]) -> dict[str, Tensor]:
+        check_columns(examples, *Example.__required_keys__)
         rows, texts = zip(*map(self._row, examples), strict=True)
         batch = {name: pad_sequence([row[name] for row in rows], batch_first=True) for name in rows[0]}
         if "embeddings" not in batch:

@@ -1,12 +1,14 @@
 """The builders, and conversations from a raw chat."""
 
 import json
+from collections import Counter
 
 import pytest
 
 from datasets_scripts import CorpusError, Hu, IrcThreads, Molweni, Ouchi
 from datasets_scripts.conversation_rows import strip_names
 from modeling_polar.training.mpc.corpora import read_conversations
+from modeling_polar.training.mpc.examples import without_texts_of
 
 HU = {
     "context": ["it broke", "try again", "the disk"],
@@ -156,3 +158,27 @@ def test_damaged_files_are_named(tmp_path, content, message):
     (tmp_path / "bad.json").write_text(content)
     with pytest.raises(CorpusError, match=rf"bad\.json.*{message}"):
         read_conversations(tmp_path / "bad.json", "test")
+
+
+def test_a_hu_turn_may_address_its_own_speaker(tmp_path):
+    own = HU | {"relation_at": [[1, 0], [2, 2]], "ctx_adr": [-1, 1, 3], "ans_idx": 0, "ans_adr": 1}
+    (tmp_path / "test.json").write_text(json.dumps(own))
+    (row,), _ = read_conversations(tmp_path, "test")
+    assert links(row)[2:] == [("3", "the disk", "3", -1), ("1", "thanks", "1", 0)]
+
+
+def test_a_corpus_of_logs_is_cut_into_conversations():
+    rows, dropped = read_conversations("everyday:train", "train", 5, first=40)
+    assert len(rows) == 40 and dropped["fewer than three turns"]
+    assert {len(row["turns"]) for row in rows} == {3, 4, 5}
+    linked = [(row["turns"], turn) for row in rows for turn in row["turns"] if turn["reply_to"] >= 0]
+    assert linked and all(turns[turn["reply_to"]]["speaker"] == turn["addressee"] for turns, turn in linked)
+
+
+def test_training_text_that_occurs_in_excluded_data_is_left_out():
+    def row(text):
+        return {"turns": [{"text": "thanks"}, {"text": text}]}
+
+    rows, dropped = [row("It broke, and I cannot boot it."), row("it broke and I can boot it")], Counter()
+    assert without_texts_of([row("it broke , and i can not boot it")], rows, dropped) == rows[1:]
+    assert dropped.total() == 1

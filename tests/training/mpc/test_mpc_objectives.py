@@ -1,5 +1,7 @@
 """Each objective's samples against the worked conversation, and a tiny model learning them."""
 
+import random
+from collections import Counter
 from random import Random
 
 import pytest
@@ -12,6 +14,7 @@ from modeling_polar import MpcBertForPreTraining
 from modeling_polar.models.configuration_mpc import OBJECTIVES
 from modeling_polar.models.modeling_mpc_pretraining import LANGUAGE, RESTORATION, SHARED_NODE, STRUCTURE
 from modeling_polar.models.mpc_heads import PointerHead, matching_losses
+from modeling_polar.models.mpc_inputs import pad
 from modeling_polar.training.mpc.collators import MpcMatchingCollator, MpcResponseCollator
 from modeling_polar.training.mpc.examples import conversation_examples
 from modeling_polar.training.mpc.objectives import mask_tokens
@@ -88,15 +91,48 @@ def test_shared_node_detection(bert):
     tokenizer, drawn = samples(bert, "snd", epochs=60)
     found = {shown(tokenizer, sample, SHARED_NODE): int(sample["shared_node_labels"]) for sample in drawn}
     assert found == {
-        "[CLS] try again i did fixed it [SEP] the disk no [SEP]": 0,
+        "[CLS] try again i did fixed it [SEP] the disk [SEP]": 0,
         "[CLS] try again i did fixed it [SEP] yes [SEP]": 1,
         "[CLS] try again i did fixed it [SEP] thanks [SEP]": 1,
+        "[CLS] try again [SEP] the disk no [SEP]": 0,
         "[CLS] yes [SEP] the disk no [SEP]": 1,
         "[CLS] thanks [SEP] the disk no [SEP]": 1,
     }
-    true = next(sample for sample in drawn if sample["shared_node_labels"] == 0)
-    assert shown(tokenizer, true, SHARED_NODE, "token_type_ids") == "000000001111"
-    assert shown(tokenizer, true, SHARED_NODE, "speaker_ids") == "222112223311"
+    true = next(s for s in drawn if shown(tokenizer, s, SHARED_NODE).endswith("it [SEP] the disk [SEP]"))
+    assert shown(tokenizer, true, SHARED_NODE, "token_type_ids") == "00000000111"
+    assert shown(tokenizer, true, SHARED_NODE, "speaker_ids") == "22211222333"
+
+
+def test_speaker_ids_do_not_give_shared_nodes_away(bert):
+    """A table from the turns' speakers and sides to the label, filled in on other epochs, is at chance."""
+    rng = random.Random(0)
+    rows = [
+        conversation(
+            *((rng.choice("pqr"), "yes", rng.randrange(n) if n else -1) for n in range(7)), name=str(i)
+        )
+        for i in range(60)
+    ]
+    batches, seen = pretraining_batches(layout_of(bert, objectives=["snd"]), rows), []
+    for batch in map(batches, range(40)):
+        ids = (10 * batch["speaker_ids"] + batch["token_type_ids"])[:, SHARED_NODE].tolist()
+        labels = batch["shared_node_labels"].tolist()
+        seen += [
+            (tuple(filter(None, row)), label) for row, label in zip(ids, labels, strict=True) if label >= 0
+        ]
+    counts, held_out = Counter(seen[:1200]), seen[1200:]
+    right = sum((counts[key, 1] > counts[key, 0]) == label for key, label in held_out)
+    assert len(held_out) > 1000 and right / len(held_out) < 0.53
+
+
+def test_the_shared_node_head_reads_the_whole_second_side(bert):
+    model = MpcBertForPreTraining.from_backbone(bert, objectives=["snd"], pooling="mean")
+    layout, states = layout_of(bert), []
+    turns = layout.turns(WORKED["turns"])
+    batch = pad([layout.pair(turns[:1], turns[1:3])])
+    model.encoder.register_forward_hook(lambda module, inputs, output: states.append(output[0]))
+    model.pooler.register_forward_pre_hook(lambda module, inputs: states.append(inputs[0]))
+    model(**batch, shared_node_labels=torch.tensor([0]))
+    torch.testing.assert_close(states[1][0], states[0][batch["token_type_ids"] == 1].mean(0))
 
 
 def test_next_sentence_prediction(bert):

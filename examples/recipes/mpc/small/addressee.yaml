@@ -1,4 +1,4 @@
-# Addressee recognition in about five minutes, after pretraining.yaml.
+# Addressee recognition in about ten minutes, after pretraining.yaml.
 extends: base.yaml
 task: addressee
 backbone: runs/mpc/small/pretraining

@@ -1,4 +1,4 @@
-# What the runs for one CPU core share: MiniLM-L6 on short turns from the gold IRC threads.
+# What the runs for one CPU core share: MiniLM-L6 on the gold IRC threads.
 data:
   train: irc:train
   validation: irc:validation
@@ -8,7 +8,7 @@ backbone_options:
   attention_probs_dropout_prob: 0.0
   hidden_dropout_prob: 0.0
 model:
-  max_turn_tokens: 8
+  max_turn_tokens: 24
   pooling: mean
   speaker_init_range: 0.03
 backbone_learning_rate: 1e-4

@@ -5,8 +5,6 @@ backbone: runs/mpc/small/pretraining
 output: runs/mpc/small/response
 data:
   max_train: 4000
-model:
-  max_turn_tokens: 20
 training:
   max_steps: 1000
   per_device_train_batch_size: 4

@@ -1,4 +1,4 @@
-# Speaker identification in about five minutes, after pretraining.yaml.
+# Speaker identification in about ten minutes, after pretraining.yaml.
 extends: base.yaml
 task: speaker
 backbone: runs/mpc/small/pretraining
