@@ -36,6 +36,7 @@ _LABELS = {
     "REC": "each other",
 }
 _ORDER = {role: rank for rank, role in enumerate(_LABELS)}
+_IN_FULL = {"n't": "not", "nt": "not", "'ll": "will"}  # where the word before is not part of the action
 _NOISE = frozenset({"DIS", "LVB"})
 
 
@@ -87,10 +88,9 @@ class Frame:
         words = [self.predicate, *filter(self._shapes_action, self.arguments)]
         phrase, end = "", None
         for word in sorted(words, key=lambda word: (word.earlier, word.start or 0)):
-            if (word.message, word.start) == end:
-                phrase += word.text or ""
-            else:
-                phrase += " not" if word.text in ("n't", "n\u2019t", "nt") else f" {word.text}"
+            text = word.text or ""
+            is_joined = (word.message, word.start) == end
+            phrase += text if is_joined else " " + _IN_FULL.get(text.replace("\u2019", "'"), text)
             end = word.message, word.end
         return one_line(phrase)
 

@@ -14,6 +14,7 @@ from modeling_polar.views.shorten import shorten
         ("I didn't go", "go", {"NEG": "n't"}, "not go", True),
         ("I didn't really go", "go", {}, "didn't really go", True),
         ("it isn't ready", "is", {}, "isn't", True),
+        ("I'll fix it", "fix", {"MOD": "'ll"}, "will fix", False),
         ("it is not ready", "is", {}, "is not", True),
         ("it is not ready", "is", {"ARG1": "not ready"}, "is", False),
         ("I will go", "go", {"MOD": "will"}, "will go", False),
