@@ -17,6 +17,8 @@ model:
   link_pronouns: false
   pointer_size: 160
   pointer_dropout: 0.15
+  pointer_exponent: 1.4
+  pointer_threshold: 0.3
 training:
   label_names: [reference_labels]
   num_train_epochs: 5
@@ -40,5 +42,5 @@ card:
     interviews and court hearings (Zeldes, 2017, CC BY), CANARD (Elgohary et al., 2019, CC BY-SA 4.0) and GECOR
     (Quan et al., 2019, MIT).
   limits: >-
-    It has seen no conversation with labelled roles. It misses most participants that a verb leaves out, and a
-    link with a score near 0.5 is wrong about half the time.
+    It has seen no conversation with labelled roles. It misses most participants that a verb leaves out, and
+    about a third of its links to earlier phrases are wrong; their scores say which.

@@ -45,6 +45,7 @@ class PolarConfig(CoDiaBertConfig):
         pointer_size: the width of the learned pointer from pronouns, gaps and short replies to earlier
             phrases; 0 for none. With a pointer, `link_pronouns` has no effect.
         pointer_dropout: on the pointer's input and within it.
+        pointer_exponent: calibrates the pointer, whose probabilities are raised to this power.
         pointer_threshold: the score from which a phrase that it points to is taken.
         dictionary_verbs: when predicting, give a Chinese clause in which no predicate is found the verbs
             that jieba's dictionary knows.
@@ -83,6 +84,7 @@ class PolarConfig(CoDiaBertConfig):
     link_pronouns: bool = False
     pointer_size: int = 0
     pointer_dropout: float = 0.2
+    pointer_exponent: float = 1.0
     pointer_threshold: float = 0.5
     dictionary_verbs: bool = False
 

@@ -233,7 +233,10 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
                 raise ValueError("reference_labels need a model with a pointer; set pointer_size")
             return {}
         layout = Layout(dialogues.turns, dialogues.speakers, dialogues.is_speaker)
-        return self.pointer(dialogues.states, layout, labels, labelled_kinds)
+        output: dict[str, Tensor] = self.pointer(dialogues.states, layout, labels, labelled_kinds)
+        if "reference_scores" in output:
+            output["reference_scores"] **= self.config.pointer_exponent
+        return output
 
     def read(
         self,

@@ -80,7 +80,10 @@ class Links:
                 arguments.append(
                     {"role": role, "start": gap["start"], "end": gap["end"], "score": gap["score"]}
                 )
-        arguments.sort(key=lambda span: span["start"])
+        # A speaker has a token in each of their turns, and the tagger may give one role to several.
+        best = {span["role"]: span for span in sorted(arguments, key=lambda span: span["score"])}
+        kept = (span for span in arguments if not self.is_speaker[span["start"]] or best[span["role"]] is span)
+        arguments[:] = sorted(kept, key=lambda span: span["start"])
 
 
 def _is_free(phrase: NodeReference, arguments: Sequence[NodeArgument]) -> bool:
