@@ -82,7 +82,9 @@ class Links:
                 )
         # A speaker has a token in each of their turns, and the tagger may give one role to several.
         best = {span["role"]: span for span in sorted(arguments, key=lambda span: span["score"])}
-        kept = (span for span in arguments if not self.is_speaker[span["start"]] or best[span["role"]] is span)
+        kept = (
+            span for span in arguments if not self.is_speaker[span["start"]] or best[span["role"]] is span
+        )
         arguments[:] = sorted(kept, key=lambda span: span["start"])
 
 

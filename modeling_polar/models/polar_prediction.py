@@ -46,7 +46,7 @@ class Prediction(NamedTuple):
     """
     Args:
         frames: in the order of the request or of the text.
-        found: each node that seems a predicate.
+        found: each node that the model itself takes for a predicate.
         references: what words borrow, also in the turns that are only context.
         implied: by a reply's first node, the earlier frame that it takes over.
     """
@@ -88,7 +88,7 @@ class _Plan:
                 self.odds[i] = _DICTIONARY_ODDS
         own = {nodes[i]: i for i in range(window.first, len(nodes)) if nodes[i] >= request.first}
         first = min(own.values())
-        self.found = [nodes[i] for i in likely if i >= first]
+        self.found = [nodes[i] for i in likely if i >= first and verb[i] + other[i] > threshold]
         wanted = request.predicates
         if wanted is None:
             wanted = [(nodes[i], nodes[i] + 1) for i in (likely if all_predicates else verbs) if i >= first]

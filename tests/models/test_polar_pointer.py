@@ -83,7 +83,14 @@ def test_a_dialogue_in_which_nothing_is_asked_has_no_references(taught):
         ((7, "ARG0", 4, 6), [("ARG1", 1, 2)], [("ARG0", 4, 6)]),
         ((9, "pronoun", 4, 6), [("ARG0", 0, 1), ("ARG0", 1, 2)], [("ARG0", 1, 2)]),
     ],
-    ids=["after a preposition", "same sentence", "gap", "no gap after all", "subject that is no speaker", "said once"],
+    ids=[
+        "after a preposition",
+        "same sentence",
+        "gap",
+        "no gap after all",
+        "subject that is no speaker",
+        "said once",
+    ],
 )
 def test_a_reference_changes_a_frame(reference, before, after):
     found = dict(zip(("node", "kind", "start", "end"), reference, strict=True), score=0.9)

@@ -43,7 +43,7 @@ def test_the_english_demo():
     result = analyze(TEAM)
     assert [analysis["thread"] for analysis in result] == ["0", "1", "1", "0", "1", "0", "1", "0", "1"]
     assert [analysis["addressee"] for analysis in result[:6]] == [None, None, "tom", "maya", "ines", "raj"]
-    assert frames(result[3])["test"] == {"ARG0": ("you", "3", "maya"), "ARG1": ("a new projector", "0", None)}
+    assert frames(result[3])["test"] == {"ARG0": ("you", "3", "maya"), "ARG1": ("new projector", "0", None)}
     assert arguments_of(result[7], "send") == [
         ("ARG0", None, "maya"),
         ("ARG1", "the invoice", None),
@@ -77,6 +77,28 @@ def test_a_copula_has_its_complement_and_a_subject_that_refers_to_nothing_earlie
 ):
     (analysis,) = analyze(said(f"ana: {text}"))
     assert arguments_of(analysis, copula) == [("ARG0", subject, None), ("ARG1", complement, None)]
+
+
+@pytest.mark.parametrize(("text", "verbs"), [("他们下周搬家。", ["搬家"]), ("他说他说过了", ["说", "说"])])
+def test_everyday_chinese_verbs_have_frames(text, verbs):
+    assert [frame["predicate"]["text"] for frame in analyze(said(f"ana: {text}"))[0]["frames"]] == verbs
+
+
+def test_an_order_has_one_subject_who_is_its_addressee():
+    chat = said(
+        "bo: The job is finished", "ana: Great", "bo: That will be 40 pounds", "ana: Send me the invoice"
+    )
+    [frame] = analyze(chat)[-1]["frames"]
+    assert [found["speaker"] for found in frame["arguments"] if found["role"] == "ARG0"] == ["bo"]
+
+
+def test_messages_borrow_from_earlier_ones():
+    _, asked, promised = analyze(said("bo: I still have the drill", "ana: Can you return it?", "bo: Will do"))
+    assert asked["resolved_text"] == "Can you return it [the drill]?"
+    assert promised["resolved_text"] == "Will do [return the drill]"
+    [frame] = promised["implied_frames"]
+    assert (frame["predicate"]["text"], frame["predicate"]["message"]) == ("return", "1")
+    assert [found["speaker"] for found in frame["arguments"] if found["role"] == "ARG0"] == ["bo"]
 
 
 def test_a_repeated_verb_has_two_frames():
