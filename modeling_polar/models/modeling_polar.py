@@ -192,12 +192,13 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             node_ids=node_ids,
         )
         dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids, states)
+        output: dict[str, Any] = {}  # the fields of `PolarOutput` differ in type
         if states is not None and predicates is None and predicate_labels is None:
-            return PolarOutput(**self.point(dialogues, reference_labels, labelled_kinds))
+            output |= self.point(dialogues, reference_labels, labelled_kinds)
+            return PolarOutput(**output)
         predicate_logits = self.predicate_head(dialogues.nodes)
-        output = {}
         if predicates is not None:
-            output = self.tag(dialogues, predicates, labels, output_logits, output_graph)
+            output |= self.tag(dialogues, predicates, labels, output_logits, output_graph)
         if predicate_labels is not None:
             found = _summed_loss(predicate_logits, predicate_labels) / len(input_ids)
             output["loss"] = output.get("loss", 0) + found
@@ -211,7 +212,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             output |= linked_rows(output, predicates, is_verb, dialogues.is_speaker, self.config)
         return self._output(dialogues, output | {"predicate_logits": predicate_logits}, options)
 
-    def _output(self, dialogues: Dialogues, fields: Tensors, options: dict[str, Any]) -> PolarOutput:
+    def _output(self, dialogues: Dialogues, fields: dict[str, Any], options: dict[str, Any]) -> PolarOutput:
         """Adds the layers that `options` ask for and, for `DataParallel`, fills tables up to their limit."""
         if hasattr(self, "_is_replica"):
             rows = dialogues.turns.shape[1] ** 2

@@ -64,9 +64,9 @@ def _examples(
     gold = []
     for found in row["references"]:
         place = found["place"]
-        at = covered(place["turn"], 0, float("inf")) if found["kind"] == REPLY else covered(**place)
+        own = covered(place["turn"], 0, float("inf")) if found["kind"] == REPLY else covered(**place)
         phrase = [words[node] for node in covered(**found["phrase"])[:MAX_WIDTH]]
-        gold += [(node, KINDS.index(found["kind"]), phrase) for node in at[:1]]
+        gold += [(node, KINDS.index(found["kind"]), phrase) for node in own[:1]]
 
     for window in split_windows(tokenizer, turns, config.max_tokens):
         labelled = [0] * window.first + [
