@@ -25,11 +25,12 @@ _CHUNK = 256
 
 
 def score(request: Request) -> Scored:
-    model, tokenizer = request.load(request.model) if request.model else (None, None)
+    name = request.model or f"{request.benchmark}-en"
+    model, tokenizer = request.load(name)
     results = evaluate_mpc(
         request.benchmark, request.data, model, tokenizer, split=request.split, progress=request.progress
     )
-    return Scored(request.model, *results)
+    return Scored(name, *results)
 
 
 def evaluate_mpc(
