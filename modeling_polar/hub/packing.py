@@ -31,7 +31,7 @@ def pack(run: Path, target: Path) -> None:
             seen.add(base.backbone_name)
     if config.backbone_config.vocab_size != base.vocab_size:
         raise ValueError(f"{run} has another vocabulary than its backbone, which a starter cannot hold")
-    if not config.backbone_revision and (cached := cached_folder(config.backbone_name)):
+    if not config.backbone_revision and (cached := cached_folder(str(config.backbone_name))):
         config.backbone_revision = cached.name
     public = type(model)._from_backbone_config(config, _source(config)).state_dict()
 

@@ -67,7 +67,7 @@ class DialogueConfig(PreTrainedConfig):
             settings = {"model_type": "bert", **(self.backbone_config or {})}
             self.backbone_config = AutoConfig.for_model(**settings)
         super().__post_init__(**kwargs)
-        if self.label2id is None and self.id2label:
+        if self.id2label and not getattr(self, "label2id", None):
             self.label2id = {label: index for index, label in self.id2label.items()}
         self.prefer_installed_pipelines()
 

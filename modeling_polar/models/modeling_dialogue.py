@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -161,7 +161,9 @@ class DialoguePreTrainedModel(PreTrainedModel):
     @property
     def dtype(self) -> torch.dtype:
         """The copies that `DataParallel` makes list no parameters, but they have their table of words."""
-        return self.get_input_embeddings().weight.dtype if hasattr(self, "_is_replica") else super().dtype
+        if hasattr(self, "_is_replica"):
+            return cast(nn.Embedding, self.get_input_embeddings()).weight.dtype
+        return super().dtype
 
     def resize_token_embeddings(self, *args: Any, **kwargs: Any) -> nn.Embedding:
         """The vocabulary's size belongs to the backbone's config."""

@@ -112,8 +112,13 @@ class MpcBertModel(DialogueEncoder):
             links = torch.full_like(turn_ids, -1) if reply_ids is None else reply_ids
             options |= {"turn_ids": turn_ids, "reply_ids": links}
         if self.backend is None or output_hidden_states or output_attentions:
-            flags = {"output_hidden_states": output_hidden_states, "output_attentions": output_attentions}
-            output = self._run(embeddings, visible, **options, **flags)
+            output = self._run(
+                embeddings,
+                visible,
+                **options,
+                output_hidden_states=output_hidden_states,
+                output_attentions=output_attentions,
+            )
         else:
             inputs = self._example(*embeddings.shape[:2]) | options
             inputs |= {"embeddings": embeddings, "visible": visible.expand_as(inputs["visible"])}

@@ -169,7 +169,7 @@ class ReplyLinker(DialoguePreTrainedModel):
             addressee_labels, act_labels: (B, N, C + 1) and (B, N, acts), 1 on each possible answer.
             inputs_embeds: (B, up to W + N, tokens, size), in place of `input_ids`.
         """
-        layers = {}
+        layers: dict[str, Any] = {}
         if embeddings is None:
             if (input_ids is None and inputs_embeds is None) or attention_mask is None:
                 raise ValueError("give `embeddings`, or `input_ids` and `attention_mask`")
@@ -185,7 +185,7 @@ class ReplyLinker(DialoguePreTrainedModel):
 
         if history is None:
             history = torch.zeros(len(embeddings), 0, window + 1, device=embeddings.device)
-        ranked = self.run_part(
+        ranked: dict[str, Any] = self.run_part(
             "ranker",
             embeddings=in_front(embeddings).to(self.dtype),
             message_features=in_front(message_features).to(self.dtype),

@@ -43,7 +43,7 @@ def _rows(labels: Mapping[str, Sequence[str]]) -> list[str]:
 def _modules(names: Sequence[str], every: Collection[str]) -> list[str]:
     """The largest modules all of whose tensors are among `names`."""
     others = [f"{name}." for name in every if name not in names]
-    found = {}
+    found: dict[str, None] = {}
     for name in names:
         parts = name.split(".")
         prefixes = (".".join(parts[:end]) for end in range(1, len(parts) + 1))

@@ -18,7 +18,7 @@ from .examples import UNUSABLE, conversation_examples, sample_rows, usable_rows,
 from .vectors import stored_vectors
 
 # The data options of all four tasks.
-OPTIONS = {
+OPTIONS: dict[str, Any] = {
     "max_train": None,
     "max_validation": None,
     "exclude": [],

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import torch
 from accelerate import PartialState
@@ -10,6 +11,7 @@ from safetensors.torch import load_file, save_file
 from tqdm.auto import tqdm
 
 from datasets_scripts.corpus import Row
+from tokenization import DialogueTokenizer
 
 from ..._files import atomic_path
 from ...models.modeling_dialogue import DialogueEncoder
@@ -42,7 +44,7 @@ def stored_vectors(
     if int8 and new:
         from ...runtime.onnx_export import int8_backend
 
-        encoder.use_backend(int8_backend(encoder, layout.tokenizer, None))
+        encoder.use_backend(int8_backend(encoder, cast(DialogueTokenizer, layout.tokenizer), None))
     else:
         encoder.to(PartialState().device)
     for start in tqdm(range(0, len(new), _PART), desc="Reading turns", disable=not new):
