@@ -24,6 +24,7 @@ data:
   silent_bots: 0.25
 model:
   dropout: 0.35
+  temperature: 1.15  # calibrates the scores on the validation splits, and plays no part in training
 training:
   num_train_epochs: 4
   per_device_train_batch_size: 1

@@ -13,6 +13,7 @@ class ReplyLinkerConfig(DialogueConfig):
         dropout: on the message embeddings.
         third_pass: also learn each message's addressee and act, and read finer cues. Without it, the
             addressee follows from the parent, and there is no act.
+        temperature: the reported odds of parents and addressees come from their scores divided by this.
     """
 
     model_type = "reply-linker"
@@ -30,3 +31,4 @@ class ReplyLinkerConfig(DialogueConfig):
     text_size: int = 32
     dropout: float = 0.2
     third_pass: bool = False
+    temperature: float = 1.0

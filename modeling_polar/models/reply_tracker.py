@@ -1,7 +1,7 @@
 """Follows one channel with a `ReplyLinker`, a message or a batch at a time, in bounded memory."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -17,12 +17,12 @@ from .text_mentions import COMMON_WORDS, addressed_names, spoken_of
 MEMORY = 20_000
 _CHUNK = 256
 _SILENT_NAMES = 200
-# In the everyday training chats, `spoken_of` holds this much less often for a message that is for the bot.
-_ABOUT_THE_BOT = 0.05
+# The bot keeps this share of its odds when a message talks about it, which the model often fails to see.
+_ABOUT_THE_BOT = 0.25
 # Joining two threads spoils more than splitting one, and a missed promise more than a doubtful one. These
 # factors tip a close decision; the score that is reported stays the model's probability.
-_OPENER_WEIGHT = 1.3
-_ACT_WEIGHTS = np.array([{"question": 1.2, "offer": 1.7, "answer": 1.3}.get(act, 1) for act in ACTS])
+_OPENER_WEIGHT = 1.5
+_ACT_WEIGHTS = np.array([2.5 if act == "offer" else 1 for act in ACTS])
 
 Audience = dict[str | None, float]
 
@@ -160,10 +160,11 @@ class ReplyTracker:
             cues[-window:],
             {name: value[-window:].copy() for name, value in rows.items()},
         )
-        columns = [new, _softmax(output["logits"].astype(float)).tolist(), dropped]
+        temperature = self.runner.settings.get("temperature", 1)
+        columns = [new, _softmax(output["logits"].astype(float) / temperature).tolist(), dropped]
         if "act_logits" in output:
             columns += [
-                _softmax(output["addressee_logits"].astype(float)).tolist(),
+                _softmax(output["addressee_logits"].astype(float) / temperature).tolist(),
                 _softmax(output["act_logits"]),
             ]
         return [Ranked(*row) for row in zip(*columns, strict=True)]
@@ -186,8 +187,6 @@ class ReplyTracker:
             audience = self._learned_audience(
                 ranked.cues, None if thread == name else thread, ranked.addressees
             )
-            if spoken_of(ranked.cues.text, self.reader.bot):
-                audience = _rarely(audience, self.reader.is_bot)
         named = ranked.cues.addressed or addressed_names(
             message["text"][:200], (other for other in self._silent if other != speaker)
         )
@@ -216,7 +215,12 @@ class ReplyTracker:
             choices.append((None, odds[0]))
         if cues.bot and odds[-1]:
             choices.append((Linked("", cues.bot, "", {None: 1.0}), odds[-1]))
-        return _audience(cues.speaker, choices)
+        audience = _audience(cues.speaker, choices)
+        if spoken_of(cues.text, self.reader.bot):
+            for name in [name for name in audience if name and self.reader.is_bot(name)]:
+                audience[None] += audience[name] * (1 - _ABOUT_THE_BOT)
+                audience[name] *= _ABOUT_THE_BOT
+        return audience
 
     def _act(
         self, acts: NDArray[np.floating], odds: list[float], choices: Choices, parent: Linked | None
@@ -289,15 +293,6 @@ def _audience(speaker: str, choices: Choices) -> Audience:
         else:
             audience[choice.speaker if choice else None] += weight / total
     return audience
-
-
-def _rarely(audience: Audience, is_bot: Callable[[str], bool]) -> Audience:
-    """The odds once it is known that the message talks about the bot, which one for the bot seldom does."""
-    odds = {
-        person: share * (_ABOUT_THE_BOT if person and is_bot(person) else 1)
-        for person, share in audience.items()
-    }
-    return {person: share / sum(odds.values()) for person, share in odds.items()}
 
 
 def _leaning(choice: tuple[Linked | None, float]) -> float:

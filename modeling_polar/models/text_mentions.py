@@ -24,6 +24,7 @@ _WORD_START = re.compile(rf"(?=[{HAN}])|(?<![^\W{HAN}])(?<![/\\.=#~$-])(?<!\w@)"
 _WORD_END = re.compile(rf"(?<=[{HAN}])|(?![^\W{HAN}]|[-./@=]\w|\()")
 # Code and quotations speak to no one. A quoted line has a space after its `>`, unlike the face ">_<".
 _SHOWN = re.compile(r"```.*?(?:```|\Z)|(?<!\w)`[^`\n]+`|^>>> .*|^> [^\n]*", re.DOTALL | re.MULTILINE)
+_LINK = re.compile(r"(?<!\S)\S+(?:@\w+\.\w|\.\w+/)\S*")
 _ZULIP_MENTION = re.compile(r"@(_?)\*\*([^*|\n]+)(?:\|\d+)?\*\*")
 # What stands beside a name that is a sentence's subject or object. "max is it late" asks max something.
 _AS_SUBJECT = re.compile(
@@ -108,7 +109,11 @@ def addressed_names(text: str, names: Iterable[str]) -> list[str]:
 
 
 def spoken_of(text: str, names: Iterable[str]) -> bool:
-    """Whether the text names someone only to talk about them: in mid-sentence, or as subject or object."""
+    """Whether the text names someone only to talk about them, or only in code, a quotation or an address.
+
+    A name is talked about in mid-sentence, and as a sentence's subject or object.
+    """
+    names = list(names)
     occurrences = _occurrences(text, names)
     opening = _opening(text, occurrences)
     for start, end, name in occurrences:
@@ -119,7 +124,8 @@ def spoken_of(text: str, names: Iterable[str]) -> bool:
             _PAUSE.match(text, end) or _PAUSE.match(text[:start][::-1])
         ):
             return False
-    return bool(occurrences)
+    shown = _lower(" ".join(_SHOWN.findall(text) + _LINK.findall(text)))
+    return bool(occurrences) or any(re.search(rf"\b{re.escape(_lower(name))}\b", shown) for name in names)
 
 
 def strip_address(text: str, names: Iterable[str]) -> str:
