@@ -66,6 +66,13 @@ DETAILS = len(_SHAPES) + 7
 ADDRESSES, HAS_BOT, NAMES_BOT, BY_BOT = range(DETAILS - 4, DETAILS)
 # A Chinese character, a Japanese loan word, two Korean syllables, or the first four letters of another word.
 _STEM = re.compile(rf"[{HAN}]|[ァ-ー]{{2,}}|\b[가-힣]{{2}}|(?<![^\W{HAN}ぁ-ー])[^\W{HAN}ぁ-ー가-힣]{{4}}")
+# Whole messages that share a question, or give up on it. Meetings and forums label them as answers.
+NO_ANSWER = re.compile(
+    r"\W*(?:(?:i have (?:the )?)?same(?: here| problem| issue| question| for me)*|no (?:idea|clue)|dunno"
+    r"|not sure|i don['’]?t know|idk|good question|ni idea|keine ahnung|aucune idée|不知道|同问)"
+    r"(?:\W+(?:sorry|tbh|either|lol))?\W*",
+    re.IGNORECASE,
+)
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .reply_cues import ACTS, CueReader, Cues, is_system
+from .reply_cues import ACTS, NO_ANSWER, CueReader, Cues, is_system
 from .reply_features import reply_features
 from .reply_runner import ReplyRunner
 from .text_mentions import COMMON_WORDS, addressed_names, spoken_of
@@ -192,7 +192,7 @@ class ReplyTracker:
         )
         if named and (message.get("mentions") or not platform):
             audience = {max(named, key=lambda person: audience.get(person, 0)): 1.0}
-        act = {} if ranked.acts is None else self._act(ranked.acts, ranked.parents, choices, parent)
+        act = {} if ranked.acts is None else self._act(ranked, ranked.acts, choices, parent)
 
         root = thread or (parent.thread if parent else name)
         linked = Linked(
@@ -223,15 +223,17 @@ class ReplyTracker:
         return audience
 
     def _act(
-        self, acts: NDArray[np.floating], odds: list[float], choices: Choices, parent: Linked | None
+        self, ranked: Ranked, acts: NDArray[np.floating], choices: Choices, parent: Linked | None
     ) -> dict[str, Any]:
         """The likeliest act over the possible parents. The model's stand in for one beyond the window."""
+        odds = ranked.parents
         allowed = {choice and choice.id: weight for choice, weight in choices}
         weights = [allowed.get(key, 0.0) for key in (None, *(linked.id for linked in self._recent))]
         weights = weights if any(weights) else [0.0, *odds[1:]] if self._recent else odds
         shares = np.array(weights) @ acts[: len(weights)] + 1e-12
         shares /= shares.sum()
-        if parent is None:
+        if parent is None or NO_ANSWER.fullmatch(ranked.cues.text):
+            shares[ACTS.index("statement")] += shares[ACTS.index("answer")]
             shares[ACTS.index("answer")] = 0
         best = (shares * _ACT_WEIGHTS).argmax()
         return {"act": ACTS[best], "act_score": round(float(shares[best]), 4)}
