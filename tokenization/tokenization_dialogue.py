@@ -234,10 +234,8 @@ class DialogueTokenizer(PreTrainedTokenizerFast):
                 length += len(pieces)
                 start += len(word) + 1
         elif isinstance(turn.get("text"), str):
-            encoding = self._plain.encode(turn["text"], add_special_tokens=False)
-            tokens = list(
-                map(_Token._make, zip(encoding.ids, encoding.word_ids, encoding.offsets, strict=True))
-            )
+            whole = self._plain.encode(turn["text"], add_special_tokens=False)
+            tokens = list(map(_Token._make, zip(whole.ids, whole.word_ids, whole.offsets, strict=True)))
             length = len(tokens)
         else:
             raise ValueError(f"turn {index} needs `text` (a string) or `words` (a list of strings)")
