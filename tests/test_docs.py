@@ -1,5 +1,6 @@
 """Runs every snippet of the README and the docs, page by page, on tiny corpora and a tiny backbone."""
 
+import json
 import re
 import runpy
 import shlex
@@ -56,6 +57,11 @@ def workspace(tmp_path, monkeypatch):
     (tmp_path / "logs").mkdir()
     for name in ("chat.txt", "logs/monday.txt"):
         (tmp_path / name).write_text(chat)
+    replies = [
+        {"id": n, "speaker": PEOPLE[n % 3], "text": "yes", "reply_to": n - n % 2 if n % 2 else None}
+        for n in range(24)
+    ]
+    (tmp_path / "export.json").write_text(json.dumps(replies))
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as export:
         export.writestr("_chat.txt", chat)
     monkeypatch.chdir(tmp_path)

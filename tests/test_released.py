@@ -29,12 +29,24 @@ def test_every_name_argument_and_flag_is_still_there():
 
     today = surface()
     for name, released in json.loads((RELEASE / "surface.json").read_text()).items():
-        now = today[name]
+        # An argument that was required may gain a default.
+        now = [bare if (bare := new.partition("=")[0]) in released else new for new in today[name]]
         assert positional(now)[: len(positional(released))] == positional(released), name
         assert set(released) <= set(now), name
         assert all(
             "=" in new or new.startswith("**") for new in set(now) - set(released) if "Message" not in name
         ), name
+
+
+def test_the_trainer_finds_the_same_label_names():
+    """It takes every argument with "label" in its name, and gives no metrics if a batch lacks one of them."""
+    today = surface()
+    for name, released in json.loads((RELEASE / "surface.json").read_text()).items():
+        if name.endswith(".forward"):
+            then, now = (
+                {one.partition("=")[0] for one in side if "label" in one} for side in (released, today[name])
+            )
+            assert now == then, name
 
 
 def test_every_import_path_is_still_there():

@@ -20,7 +20,7 @@ model:
   pointer_exponent: 1.4
   pointer_threshold: 0.3
 training:
-  label_names: [reference_labels]
+  label_names: [reference_targets]
   num_train_epochs: 5
   per_device_train_batch_size: 10
   per_device_eval_batch_size: 8

@@ -165,8 +165,8 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         predicate_labels: Tensor | None = None,
         output_logits: bool = False,
         output_graph: bool = False,
-        reference_labels: Tensor | None = None,
-        labelled_kinds: Tensor | None = None,
+        reference_targets: Tensor | None = None,
+        known_kinds: Tensor | None = None,
         states: Tensor | None = None,
         **options: Any,
     ) -> PolarOutput:
@@ -178,9 +178,9 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
             labels: (B, A, 4) gold rows like `PolarOutput.arguments`. A row whose first node is negative
                 lies outside the input: it adds no loss, and measures count it as a miss.
             predicate_labels: (B, K) the classes of `PolarOutput.predicate_logits`, or -100.
-            reference_labels: (B, L, 4) gold rows like `PolarOutput.references`. Rows of one node and
+            reference_targets: (B, L, 4) gold rows like `PolarOutput.references`. Rows of one node and
                 kind are alternatives, and a negative first node stands for a phrase outside the input.
-            labelled_kinds: (B, K) for how many of `KINDS` a node without such a row borrows nothing; by
+            known_kinds: (B, K) for how many of `KINDS` a node without such a row borrows nothing; by
                 default, for all.
             states: `read`'s earlier result for this batch, which spares a frozen encoder its work.
         """
@@ -194,7 +194,7 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         dialogues = self.read(input_ids, attention_mask, speaker_ids, turn_ids, node_ids, states)
         output: dict[str, Any] = {}  # the fields of `PolarOutput` differ in type
         if states is not None and predicates is None and predicate_labels is None:
-            output |= self.point(dialogues, reference_labels, labelled_kinds)
+            output |= self.point(dialogues, reference_targets, known_kinds)
             return PolarOutput(**output)
         predicate_logits = self.predicate_head(dialogues.nodes)
         if predicates is not None:
@@ -202,8 +202,8 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         if predicate_labels is not None:
             found = _summed_loss(predicate_logits, predicate_labels) / len(input_ids)
             output["loss"] = output.get("loss", 0) + found
-        if reference_labels is not None or not self.training:
-            pointed = self.point(dialogues, reference_labels, labelled_kinds)
+        if reference_targets is not None or not self.training:
+            pointed = self.point(dialogues, reference_targets, known_kinds)
             if "loss" in pointed:
                 pointed["loss"] = pointed["loss"] + output.get("loss", 0)
             output |= pointed
@@ -226,15 +226,15 @@ class PolarForConversationalSRL(DialoguePreTrainedModel):
         return PolarOutput(**fields, hidden_states=layers.hidden_states, attentions=layers.attentions)
 
     def point(
-        self, dialogues: Dialogues, labels: Tensor | None = None, labelled_kinds: Tensor | None = None
+        self, dialogues: Dialogues, labels: Tensor | None = None, known_kinds: Tensor | None = None
     ) -> dict[str, Tensor]:
         """The fields of `PolarOutput` that come from the pointer, if the model has one."""
         if self.pointer is None:
             if labels is not None:
-                raise ValueError("reference_labels need a model with a pointer; set pointer_size")
+                raise ValueError("reference_targets need a model with a pointer; set pointer_size")
             return {}
         layout = Layout(dialogues.turns, dialogues.speakers, dialogues.is_speaker)
-        output: dict[str, Tensor] = self.pointer(dialogues.states, layout, labels, labelled_kinds)
+        output: dict[str, Tensor] = self.pointer(dialogues.states, layout, labels, known_kinds)
         if "reference_scores" in output:
             output["reference_scores"] **= self.config.pointer_exponent
         return output

@@ -151,8 +151,8 @@ class ReplyLinker(DialoguePreTrainedModel):
         labels: Tensor | None = None,
         soft_labels: Tensor | None = None,
         replies_only: Tensor | None = None,
-        addressee_labels: Tensor | None = None,
-        act_labels: Tensor | None = None,
+        addressee_targets: Tensor | None = None,
+        act_targets: Tensor | None = None,
         inputs_embeds: Tensor | None = None,
         **options: Any,
     ) -> ReplyLinkerOutput:
@@ -166,7 +166,7 @@ class ReplyLinker(DialoguePreTrainedModel):
             labels: (B, N, C), 1 on each gold parent. A message with none adds no loss.
             soft_labels: (B, N, C), a teacher's probabilities for some of those messages, and 0 for the rest.
             replies_only: (B, N), true where a label only says which parent, and not whether there is one.
-            addressee_labels, act_labels: (B, N, C + 1) and (B, N, acts), 1 on each possible answer.
+            addressee_targets, act_targets: (B, N, C + 1) and (B, N, acts), 1 on each possible answer.
             inputs_embeds: (B, up to W + N, tokens, size), in place of `input_ids`.
         """
         layers: dict[str, Any] = {}
@@ -195,7 +195,7 @@ class ReplyLinker(DialoguePreTrainedModel):
         )
         if labels is None:
             return ReplyLinkerOutput(**ranked, **layers)
-        loss = reply_loss(ranked, labels, soft_labels, replies_only, addressee_labels, act_labels)
+        loss = reply_loss(ranked, labels, soft_labels, replies_only, addressee_targets, act_targets)
         return ReplyLinkerOutput(loss, **ranked, **layers)
 
     def rank(

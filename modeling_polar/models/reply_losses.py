@@ -14,8 +14,8 @@ def reply_loss(
     labels: Tensor,
     soft_labels: Tensor | None,
     replies_only: Tensor | None,
-    addressee_labels: Tensor | None,
-    act_labels: Tensor | None,
+    addressee_targets: Tensor | None,
+    act_targets: Tensor | None,
 ) -> Tensor:
     """The mean over labelled messages. `ReplyLinker.forward` gives the shapes."""
     gold = labels > 0
@@ -30,15 +30,15 @@ def reply_loss(
 
     losses = link_losses(scores["logits"]) + _FIRST_PASS_WEIGHT * link_losses(scores["first_logits"])
     counted = (gold | (soft > 0)).any(-1)
-    if addressee_labels is not None:
-        losses = losses + _surprise(scores["addressee_logits"].log_softmax(-1), addressee_labels > 0)
-        counted = counted | (addressee_labels > 0).any(-1)
-    if act_labels is not None:
+    if addressee_targets is not None:
+        losses = losses + _surprise(scores["addressee_logits"].log_softmax(-1), addressee_targets > 0)
+        counted = counted | (addressee_targets > 0).any(-1)
+    if act_targets is not None:
         # The act depends on the parent: the gold one where it is known, and otherwise the likely ones.
         parents = scores["logits"].detach().masked_fill(gold.any(-1, keepdim=True) & ~gold, HIDDEN)
         acts = (parents.log_softmax(-1)[..., None] + scores["act_logits"].log_softmax(-1)).logsumexp(2)
-        losses = losses + _surprise(acts, act_labels > 0)
-        counted = counted | (act_labels > 0).any(-1)
+        losses = losses + _surprise(acts, act_targets > 0)
+        counted = counted | (act_targets > 0).any(-1)
     return mean_per_example(losses, counted)
 
 

@@ -24,7 +24,7 @@ def taught(bert):
     model = PolarForConversationalSRL.from_backbone(bert, **SMALL_HEAD | options, latent_graph=False)
     tokenizer = DialogueTokenizer.from_backbone(bert)
     inputs = tokenizer([TURNS], return_tensors="pt")
-    labels = {"labels": torch.tensor([[[0, 1, 9, 10]]]), "reference_labels": torch.tensor([GOLD])}
+    labels = {"labels": torch.tensor([[[0, 1, 9, 10]]]), "reference_targets": torch.tensor([GOLD])}
     optimizer = torch.optim.Adam(model.train().parameters(), lr=1e-2)
     for _ in range(60):
         model(**inputs, predicates=PREDICATES, **labels).loss.backward()
@@ -63,14 +63,14 @@ def test_neither_padding_nor_a_later_turn_changes_a_reference(taught):
 )
 def test_the_loss_is_finite_without_a_phrase_to_point_to(taught, row):
     model, tokenizer = taught
-    loss = model(**tokenizer([TURNS], return_tensors="pt"), reference_labels=torch.tensor([[row]])).loss
+    loss = model(**tokenizer([TURNS], return_tensors="pt"), reference_targets=torch.tensor([[row]])).loss
     assert 0 < loss < 100
 
 
 def test_a_dialogue_in_which_nothing_is_asked_has_no_references(taught):
     model, tokenizer = taught
     inputs = tokenizer([TURNS], return_tensors="pt")
-    assert (model(**inputs, labelled_kinds=torch.zeros(1, 13)).references == -100).all()
+    assert (model(**inputs, known_kinds=torch.zeros(1, 13)).references == -100).all()
 
 
 @pytest.mark.parametrize(

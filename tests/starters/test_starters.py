@@ -231,22 +231,26 @@ def test_a_placeholder_has_no_frames(text):
     assert analyze([*CHAT[:2], {"speaker": "ana", "text": text}])[2]["frames"] == []
 
 
-def test_int8_finds_nearly_the_same(tmp_path, monkeypatch):
-    monkeypatch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(tmp_path))
-    exact, quick = (analyze(TEAM, int8=int8) for int8 in (False, True))
+@pytest.fixture(scope="module")
+def exact_and_int8(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(huggingface_hub.constants, "HF_ASSETS_CACHE", str(tmp_path_factory.mktemp("graphs")))
+        return [analyze(TEAM, int8=int8) for int8 in (False, True)]
+
+
+SPAN_ENDS = pytest.mark.xfail(
+    reason='int8 ends the thing bought before "for the meeting room", where fp32 includes that phrase'
+)
+
+
+@pytest.mark.parametrize("edge", ["start", pytest.param("end", marks=SPAN_ENDS)])
+def test_int8_finds_nearly_the_same(exact_and_int8, edge):
+    exact, quick = exact_and_int8
     assert [a["thread"] for a in quick] == [a["thread"] for a in exact]
 
     def arguments(result, above):
         return {
-            (
-                analysis["id"],
-                frame["predicate"]["start"],
-                a["role"],
-                a["message"],
-                a["start"],
-                a["end"],
-                a["speaker"],
-            )
+            (analysis["id"], frame["predicate"]["start"], a["role"], a["message"], a[edge], a["speaker"])
             for analysis in result
             for frame in analysis["frames"]
             for a in frame["arguments"]

@@ -125,10 +125,12 @@ def test_a_killed_run_resumes_to_the_same_weights(task, tasks, bert, tmp_path, m
             if state.global_step == 5:
                 raise KeyboardInterrupt
 
+    class Doomed(Trainer):
+        def __init__(self, callbacks, **rest):
+            super().__init__(callbacks=[*callbacks, Kill()], **rest)
+
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(
-            runner, "Trainer", lambda callbacks, **rest: Trainer(callbacks=[*callbacks, Kill()], **rest)
-        )
+        patch.setattr(runner, "Trainer", Doomed)
         runner.train(quick_recipe(name, bert, tmp_path / "killed", *settings))
     assert load_model(tmp_path / "killed" / "checkpoint-3")
     (tmp_path / "killed" / "checkpoint-6").mkdir()  # as if killed while saving

@@ -87,7 +87,7 @@ def _examples(
                 labels += [(at, kind, start, start + width) for start in starts] or [(at, kind, -1, -1)]
         if any(labelled):
             inputs: dict[str, Any] = encode_window(tokenizer, window, config)
-            yield inputs | {"reference_labels": labels, "labelled_kinds": labelled}
+            yield inputs | {"reference_targets": labels, "known_kinds": labelled}
 
 
 def add_states(
@@ -130,10 +130,10 @@ class ReferenceCollator:
     def __call__(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         inputs = [{name: example[name] for name in self.tokenizer.model_input_names} for example in examples]
         batch = dict(self.tokenizer.pad(inputs, return_tensors="pt"))
-        labels = [torch.tensor(example["reference_labels"] or [[IGNORE] * 4]) for example in examples]
-        batch["reference_labels"] = pad_sequence(labels, batch_first=True, padding_value=IGNORE)
-        kinds = [torch.tensor(example["labelled_kinds"]) for example in examples]
-        batch["labelled_kinds"] = pad_sequence(kinds, batch_first=True)
+        labels = [torch.tensor(example["reference_targets"] or [[IGNORE] * 4]) for example in examples]
+        batch["reference_targets"] = pad_sequence(labels, batch_first=True, padding_value=IGNORE)
+        kinds = [torch.tensor(example["known_kinds"]) for example in examples]
+        batch["known_kinds"] = pad_sequence(kinds, batch_first=True)
         if "states" in examples[0]:
             states = [load_file(example["states"])["states"] for example in examples]
             batch["states"] = pad_sequence(states, batch_first=True)

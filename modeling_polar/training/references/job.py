@@ -30,7 +30,7 @@ def prepare(recipe: Recipe) -> Job:
     labels = {
         (index, node, kind): start
         for index, example in enumerate(train)
-        for node, kind, start, _ in example["reference_labels"]
+        for node, kind, start, _ in example["reference_targets"]
     }
     note = (
         f"The pointer trained on {len(labels)} references. The phrases of "

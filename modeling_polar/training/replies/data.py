@@ -148,4 +148,4 @@ def _other_targets(log: Log, kept: list[int], cues: list[Cues], first: int, wind
             for other in earlier
         ]
         addressees[number, -1] = cue.details[HAS_BOT] and not cue.details[BY_BOT] and log.bot in wanted
-    return {"addressee_labels": addressees, "act_labels": acts}
+    return {"addressee_targets": addressees, "act_targets": acts}

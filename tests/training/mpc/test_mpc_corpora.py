@@ -146,7 +146,7 @@ def test_a_raw_chat_is_linked_by_replies_and_names(tmp_path):
     [
         (json.dumps(HU) + "\n{", "line 2: not valid JSON"),
         (json.dumps(HU | {"ctx_spk": [1]}), "line 1: .* differ in length"),
-        (json.dumps(HU | {"ans_idx": 3}), r"line 1: the link \[3, 3\]"),
+        (json.dumps(HU | {"ans_idx": 4}), r"line 1: the link \[3, 4\]"),
         (json.dumps(HU | {"answer": None}), "line 1: `answer`"),
         ('[{"edus":\n[}]', "line 2: not valid JSON"),
         (json.dumps([MOLWENI | {"relations": [{"x": 0, "y": 4}]}]), "dialogue 1: the relation"),

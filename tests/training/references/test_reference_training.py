@@ -34,8 +34,8 @@ def tagger(bert, tmp_path_factory):
 def test_every_earlier_occurrence_of_a_phrase_is_right(tagger):
     model, tokenizer = load_model(tagger)
     [example] = reference_examples([ROW], tokenizer, model.config)
-    assert example["reference_labels"] == [(11, 0, 2, 3), (11, 0, 6, 7)]
-    assert example["labelled_kinds"] == [0] * 8 + [1] * 4
+    assert example["reference_targets"] == [(11, 0, 2, 3), (11, 0, 6, 7)]
+    assert example["known_kinds"] == [0] * 8 + [1] * 4
 
 
 def test_the_recipe_adds_a_pointer_and_changes_nothing_else(tagger, tmp_path):
