@@ -29,8 +29,11 @@ def test_every_name_argument_and_flag_is_still_there():
 
     today = surface()
     for name, released in json.loads((RELEASE / "surface.json").read_text()).items():
-        # An argument that was required may gain a default.
-        now = [bare if (bare := new.partition("=")[0]) in released else new for new in today[name]]
+        # An argument that was required may gain a default, and no caller sees the name after `**`.
+        released, now = (
+            [one[:2] if one.startswith("**") else one for one in side] for side in (released, today[name])
+        )
+        now = [bare if (bare := new.partition("=")[0]) in released else new for new in now]
         assert positional(now)[: len(positional(released))] == positional(released), name
         assert set(released) <= set(now), name
         assert all(
