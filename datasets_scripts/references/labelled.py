@@ -1,30 +1,19 @@
 """The project's model-made labels on Persona-Chat, Topical-Chat and the everyday chats."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import datasets
 
-from ..corpus import CorpusError, Source, numbered_lines
-from ..dialogues import Dialogues
-from ..logs.everyday import Everyday
-from .rows import Place, Reference, ReferenceBuilder, ReferenceRow, source_files, split_of
+from ..corpus import CorpusError, numbered_lines
+from .rows import Place, Reference, ReferenceBuilder, ReferenceRow, split_of
+from .texts import Line, first_lines, read_chats
 
 LABELS = Path(__file__).parents[1] / "labelled" / "references"
-_TOPICAL = Source("alexa/Topical-Chat", "7c939229cbcf6f55f6977b341a5a2f2fe982d53f")
-_TOPICAL_CHECKSUM = "5ef6a83a91d7970766b98cff32c208c1daa0f6993e842892bda0abdc44e7386a"
 _LABEL = re.compile(r"(\d+)(?::(\d+)-(\d+)(?:/([012L]))?)?>(?:(\d+):(\d+)-(\d+))?")
 # A reply chain that forks is read again from this many messages before the fork.
 _CONTEXT = 4
-
-
-class Line(NamedTuple):
-    speaker: str
-    text: str
-    parent: int | None
 
 
 class LabelledReferences(ReferenceBuilder):
@@ -37,50 +26,18 @@ class LabelledReferences(ReferenceBuilder):
     BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in ("persona", "topical", "everyday")]
 
     def rows(self, split: str) -> Iterator[ReferenceRow]:
-        chats = self._chats(split)
+        chats = read_chats(self.config.name, self.folder)
         for path in sorted(LABELS.glob(f"{self.config.name}-*.txt")):
             for number, line in numbered_lines(path):
                 name, count, *labels = line.split()
                 if split_of(name) != split:
                     continue
-                lines = chats.get(name, [])[: int(count)]
                 try:
-                    if len(lines) < int(count):
-                        raise ValueError(f"the corpus has no dialogue {name} of {count} turns")
+                    lines = first_lines(chats, name, int(count))
                     references = [found for label in labels if (found := _parse(label, lines))]
                 except ValueError as error:
                     raise CorpusError(f"{path}, line {number}: {error}") from error
                 yield from chains(name, lines, references)
-
-    def _chats(self, split: str) -> dict[str, list[Line]]:
-        if self.config.name == "everyday":
-            return {
-                row["id"]: [
-                    Line(
-                        message["speaker"] or "",
-                        message["text"],
-                        min(set(message["parents"]) - {i}, default=None),
-                    )
-                    for i, message in enumerate(row["messages"])
-                ]
-                for row in Everyday().rows(split)
-            }
-        if self.config.name == "persona":
-            rows = Dialogues(config_name="dialogues-en", data_dir=self.config.data_dir).rows("train")
-            return {
-                row["id"]: [Line(turn["speaker"], " ".join(turn["words"]), None) for turn in row["turns"]]
-                for row in rows
-            }
-        files = source_files(self.folder, "topical-chat.tar.xz", _TOPICAL, _TOPICAL_CHECKSUM, _is_topical)
-        return {
-            name: [Line(turn["agent"], turn["message"], None) for turn in chat["content"]]
-            for content in files.values()
-            for name, chat in json.loads(content).items()
-        }
-
-
-def _is_topical(name: str) -> bool:
-    return name in ("conversations/valid_freq.json", "conversations/valid_rare.json")
 
 
 def _parse(label: str, lines: Sequence[Line]) -> Reference | None:

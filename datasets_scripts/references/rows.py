@@ -43,7 +43,7 @@ class ReferenceRow(TypedDict):
     references: list[Reference]
 
 
-_PLACE = {name: Value("int32") for name in ("turn", "start", "end")}
+PLACE_FEATURES = {name: Value("int32") for name in ("turn", "start", "end")}
 
 
 class ReferenceBuilder(CorpusBuilder):
@@ -51,7 +51,7 @@ class ReferenceBuilder(CorpusBuilder):
         {
             "id": Value("string"),
             "turns": List({name: Value("string") for name in ("speaker", "text", "labelled", "rewrite")}),
-            "references": List({"kind": Value("string"), "place": _PLACE, "phrase": _PLACE}),
+            "references": List({"kind": Value("string"), "place": PLACE_FEATURES, "phrase": PLACE_FEATURES}),
         }
     )
 

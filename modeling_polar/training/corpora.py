@@ -23,6 +23,7 @@ from datasets_scripts import (
     Zulip,
 )
 from datasets_scripts.corpus import CorpusBuilder, Row
+from datasets_scripts.labelled_roles import LabelledRoles
 from datasets_scripts.references import Canard, Gecor, Gum, LabelledReferences
 
 
@@ -51,6 +52,10 @@ CORPORA = {
     **{
         f"references-{config.name}": Corpus(LabelledReferences, "dialogues", config.name)
         for config in LabelledReferences.BUILDER_CONFIGS
+    },
+    **{
+        f"frames-{config.name}": Corpus(LabelledRoles, "dialogues", config.name)
+        for config in LabelledRoles.BUILDER_CONFIGS
     },
     "gum": Corpus(Gum, "gum"),
     "canard": Corpus(Canard, "rewrites"),

@@ -27,6 +27,7 @@ class Recipe:
         early_stopping: stop after this many evaluations without improvement.
         training: fields of `transformers.TrainingArguments`.
         card: `license`, `language`, `data` and `limits` for the model card.
+        earlier: the recipe whose output is `backbone`. A file gets one by naming it as its `backbone`.
     """
 
     task: str
@@ -41,6 +42,7 @@ class Recipe:
     training: dict[str, Any] = field(default_factory=dict)
     card: dict[str, Any] = field(default_factory=dict)
     version: int = RECIPE_VERSION
+    earlier: "Recipe | None" = None
 
     @property
     def seed(self) -> int:
@@ -70,6 +72,7 @@ class Recipe:
                 self,
                 output=str(Path(self.output) / f"{_TEACHER}{seed}"),
                 data=self.data | {"teacher_seeds": []},
+                earlier=None,
                 model=self.model | changes.get("model", {}),
                 training=self.training | changes.get("training", {}) | {"seed": seed, "push_to_hub": False},
             )
@@ -90,7 +93,13 @@ class Recipe:
 
 def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     """Read a recipe, with the one it `extends` beneath it and `dotted.key=value` overrides on top."""
-    settings = _read(Path(path), ())
+    return _load(Path(path), overrides, ())
+
+
+def _load(path: Path, overrides: Sequence[str], later: tuple[Path, ...]) -> Recipe:
+    if path.resolve() in later:
+        raise ValueError(f"{path}: the recipe is its own backbone")
+    settings = _read(path, ())
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals:
@@ -101,7 +110,7 @@ def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
         settings = _merge(settings, change)
     if settings.get("version", RECIPE_VERSION) != RECIPE_VERSION:
         raise ValueError(f"{path}: recipe version {settings['version']} needs a newer modeling-polar")
-    names = [field.name for field in dataclasses.fields(Recipe)]
+    names = [field.name for field in dataclasses.fields(Recipe) if field.name != "earlier"]
     if unknown := sorted(settings.keys() - set(names)):
         raise ValueError(f"{path}: unknown key {unknown[0]}; a recipe has {', '.join(names)}")
     if missing := [name for name in names[:4] if name not in settings]:
@@ -109,7 +118,14 @@ def load_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe:
     for name in ("data", "model", "backbone_options", "training", "card"):
         if not isinstance(settings.get(name, {}), dict):
             raise ValueError(f"{path}: {name} must hold `key: value` lines")
+    if _is_recipe(settings["backbone"]):
+        earlier = _load(Path(settings["backbone"]), (), (*later, path.resolve()))
+        settings |= {"backbone": earlier.output, "earlier": earlier}
     return Recipe(**settings)
+
+
+def _is_recipe(backbone: object) -> bool:
+    return str(backbone).endswith((".yaml", ".yml"))
 
 
 def _read(path: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
@@ -118,6 +134,8 @@ def _read(path: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
     settings = _parse(path.read_text("utf-8-sig"), str(path))
     if not isinstance(settings, dict):
         raise ValueError(f"{path}: a recipe is a YAML mapping with task, backbone, output and data")
+    if _is_recipe(settings.get("backbone")):
+        settings["backbone"] = str(path.parent / settings["backbone"])
     if parent := settings.pop("extends", None):
         return _merge(_read(path.parent / parent, (*seen, path.resolve())), settings)
     return settings

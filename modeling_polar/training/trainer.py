@@ -34,6 +34,9 @@ def train(recipe: Recipe) -> Trainer:
     arguments = _arguments(recipe)
     if recipe.training.get("push_to_hub"):
         check_token()
+    if recipe.earlier and not _is_finished(recipe.earlier):
+        train(recipe.earlier)
+        arguments.distributed_state.wait_for_everyone()
     for teacher in recipe.teachers():
         train(teacher)
     set_seed(recipe.seed)
@@ -74,6 +77,14 @@ def train(recipe: Recipe) -> Trainer:
     return trainer
 
 
+def _is_finished(recipe: Recipe) -> bool:
+    """Whether its output holds this very run, with the card that is written last."""
+    record, card = (Path(recipe.output) / name for name in ("recipe.json", "README.md"))
+    if not (record.exists() and card.exists()) or card.stat().st_mtime < record.stat().st_mtime:
+        return False
+    return bool({"earlier": None} | json.loads(record.read_text()) == dataclasses.asdict(recipe))
+
+
 def _resumable(recipe: Recipe, output: Path) -> str | None:
     """The last checkpoint that was written to its end, if it belongs to the same model and data."""
     finished = [
@@ -83,8 +94,8 @@ def _resumable(recipe: Recipe, output: Path) -> str | None:
         return None
     if (record := output / "recipe.json").exists():
         before, now = json.loads(record.read_text()), dataclasses.asdict(recipe)
-        for key in ("task", "backbone", "data", "model", "backbone_options", "adapter"):
-            if before[key] != now[key]:
+        for key in ("task", "backbone", "data", "model", "backbone_options", "adapter", "earlier"):
+            if before.get(key) != now[key]:
                 raise ValueError(
                     f"{output} holds a run with another `{key}`; remove it, or set another output"
                 )

@@ -248,6 +248,27 @@ def test_mistakes_in_a_recipe_are_named(setting, cause, bert, tmp_path):
         runner.train(quick_recipe("own-roles.yaml", bert, tmp_path, setting))
 
 
+def test_a_recipe_as_backbone_is_trained_first_and_again_only_if_it_changed(bert, tmp_path):
+    first = dataclasses.asdict(quick_recipe("own-roles.yaml", bert, tmp_path / "first", *ROLES))
+    del first["earlier"]
+    (tmp_path / "first.yaml").write_text(json.dumps(first))
+    (tmp_path / "second.yaml").write_text(
+        f"extends: first.yaml\nbackbone: first.yaml\noutput: {tmp_path}/second"
+    )
+    runner.train(load_recipe(tmp_path / "second.yaml"))
+    assert load_model(tmp_path / "second")[0].config.backbone_name == str(tmp_path / "first")
+    trained_at = (tmp_path / "first" / "model.safetensors").stat().st_mtime_ns
+    runner.train(load_recipe(tmp_path / "second.yaml", [f"output={tmp_path}/third"]))
+    assert (tmp_path / "first" / "model.safetensors").stat().st_mtime_ns == trained_at
+
+    (tmp_path / "first.yaml").write_text(json.dumps(first | {"model": first["model"] | {"graph_layers": 3}}))
+    runner.train(load_recipe(tmp_path / "second.yaml"))
+    assert load_model(tmp_path / "first")[0].config.graph_layers == 3
+    (tmp_path / "first.yaml").write_text(json.dumps(first | {"backbone": "second.yaml"}))
+    with pytest.raises(ValueError, match="its own backbone"):
+        load_recipe(tmp_path / "second.yaml")
+
+
 def test_a_recipe_s_optimizer_holds_beside_a_backbone_rate(tasks, bert, tmp_path):
     name, data, _ = tasks["addressee"]
     settings = ["training.optim=sgd", "backbone_learning_rate=0.25", "training.learning_rate=0.5"]

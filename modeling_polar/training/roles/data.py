@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -10,14 +10,16 @@ from torch.nn.utils.rnn import pad_sequence
 from datasets_scripts import Ewt
 from datasets_scripts.corpus import Row, numbered_lines
 from datasets_scripts.csrl import read_csrl
+from datasets_scripts.labelled_roles import LabelledRoles, TextRoleRow
 from datasets_scripts.role_rows import read_role_jsonl
 from tokenization import DialogueTokenizer
 
 from ...models import PolarConfig
 from ...models.modeling_dialogue import IGNORE
 from ...models.polar_windows import encode_window, split_windows
-from ..corpora import builder_rows, corpus_rows, is_corpus
+from ..corpora import CORPORA, builder_rows, corpus_rows, is_corpus
 from .scheme import from_propbank, predicate_class
+from .text_rows import in_words
 
 
 def read_role_rows(name: str, split: str = "test", roles: list[str] | None = None) -> list[Row]:
@@ -25,6 +27,8 @@ def read_role_rows(name: str, split: str = "test", roles: list[str] | None = Non
     path = Path(name)
     if is_corpus(name):
         rows = corpus_rows(name, split)
+        if CORPORA[name.partition(":")[0]].builder is LabelledRoles:
+            rows = [in_words(cast(TextRoleRow, row)) for row in rows]
     elif path.is_dir():
         rows = builder_rows(Ewt, path, split)
     else:
@@ -40,19 +44,22 @@ def is_csrl_file(name: str) -> bool:
 
 
 def role_examples(
-    rows: Sequence[Row], tokenizer: DialogueTokenizer, config: PolarConfig
+    rows: Sequence[Row], tokenizer: DialogueTokenizer, config: PolarConfig, *, all_predicates: bool = True
 ) -> list[dict[str, Any]]:
     """One model input per window of each row, for `RoleCollator`.
 
     A gold argument that lies before its predicate's window, or has a role that the model lacks, stays
     in `labels` with negative nodes. `count_unreachable` counts those, and measures score them as misses.
+    Without `all_predicates`, a word that has no frame is not taught to be no predicate.
     """
     role_ids = {role: index for index, role in enumerate(config.roles)}
     examples = []
     for row in rows:
         for window in split_windows(tokenizer, row["turns"], config.max_tokens):
             place = {node: index for index, node in enumerate(window.nodes)}
-            classes = [IGNORE] * window.first + [0] * (len(window.nodes) - window.first)
+            classes = [IGNORE] * window.first + [0 if all_predicates else IGNORE] * (
+                len(window.nodes) - window.first
+            )
             predicates: list[tuple[int, int]] = []
             labels = []
             for frame in row["frames"]:

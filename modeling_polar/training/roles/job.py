@@ -5,6 +5,7 @@ from typing import Any
 
 from transformers import TrainerCallback
 
+from datasets_scripts.corpus import Row
 from datasets_scripts.csrl import ROLES
 from tokenization import DialogueTokenizer
 
@@ -31,17 +32,20 @@ class AlphaLogger(TrainerCallback):
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, unlabelled=None, exclude=[])
+    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, also={}, unlabelled=None, exclude=[])
     known = getattr(stored_config(recipe.backbone, recipe.model.get("backbone_revision")), "roles", [])
     roles = recipe.model.get("roles", known or ROLES)
     rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
+    further = _further_rows(data["also"], None if roles == "from-data" else roles)
     if roles == "from-data":
-        found = {span["role"] for row in rows for frame in row["frames"] for span in frame["arguments"]}
+        found = {
+            span["role"] for row in rows + further for frame in row["frames"] for span in frame["arguments"]
+        }
         roles = sorted(found.union(known))
     held_out = read_role_rows(data["validation"], "validation", roles) if data["validation"] else []
     raw = read_dialogue_rows(data["unlabelled"]) if data["unlabelled"] else []
     excluded = (row for name in data["exclude"] for row in read_role_rows(name))
-    unseen = without_overlap(raw, [*rows, *held_out, *excluded]) if raw else []
+    unseen = without_overlap(raw, [*rows, *further, *held_out, *excluded]) if raw else []
     if data["sentence_dialogues"]:
         rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
     if data["varied_dialogues"]:
@@ -52,6 +56,9 @@ def prepare(recipe: Recipe) -> Job:
         recipe.backbone, backbone_options=recipe.backbone_options, **recipe.model | {"roles": roles}
     )
     train, validation = (role_examples(part, tokenizer, model.config) for part in (rows, held_out))
+    # Beside a corpus that labels nouns and adjectives too, a word that the others pass by may still be one.
+    only_verbs = any(frame["sense"] for row in rows for frame in row["frames"])
+    train += role_examples(further, tokenizer, model.config, all_predicates=not only_verbs)
     notes = [
         f"{count} gold arguments of the {name} data lie beyond max_tokens or outside the role set; "
         "they count as misses."
@@ -86,3 +93,14 @@ def prepare(recipe: Recipe) -> Job:
         notes,
         second_round if raw else None,
     )
+
+
+def _further_rows(sources: object, roles: list[str] | None) -> list[Row]:
+    if not isinstance(sources, dict) or not all(isinstance(n, int) and n >= 0 for n in sources.values()):
+        raise ValueError(f"data.also is {sources!r}; give lines such as `frames-kdconv: 2`")
+    return [
+        row
+        for name, times in sources.items()
+        if times
+        for row in read_role_rows(name, "train", roles) * times
+    ]

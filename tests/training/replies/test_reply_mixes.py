@@ -66,11 +66,11 @@ def test_variations_keep_parents_first_and_time_running(seed):
     assert [cue.second for cue in cues] == sorted(cue.second for cue in cues)
 
 
-def test_the_starters_two_runs_learn_a_mix_and_pack(bert, start, tmp_path, monkeypatch):
+def test_an_encoder_run_and_a_ranker_run_learn_a_mix_and_pack(bert, start, tmp_path, monkeypatch):
     monkeypatch.setattr(corpora, "builder_rows", lambda *arguments, **options: [ROW])
     sizes = [f"model.{name}={value}" for name, value in SMALL.items()]
     first = quick_recipe(
-        "replies-encoder.yaml",
+        "replies/1-encoder.yaml",
         bert,
         tmp_path / "first",
         "backbone_options.num_hidden_layers=1",

@@ -1,10 +1,10 @@
-# The first of the reply starter's two runs: adapters teach six layers of a multilingual encoder to read chat.
+# The first run behind replies.yaml: adapters teach six layers of a multilingual encoder to read chat.
 task: replies
 backbone: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 backbone_options: {num_hidden_layers: 6, hidden_dropout_prob: 0.0, attention_probs_dropout_prob: 0.0}
 adapter: {r: 32, lora_alpha: 32}
 backbone_learning_rate: 1e-3
-output: runs/replies-encoder
+output: runs/replies-1
 data:
   train:  # how many times the run goes through each corpus
     everyday:train: 2.5
