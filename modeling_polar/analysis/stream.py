@@ -90,7 +90,7 @@ class Stream:
         remaining, size = iter(messages), 16
         while batch := list(islice(remaining, size)):
             yield from self._analyze(batch)
-            size = min(2 * size, 1024 if self._only == "replies" else 128)
+            size = min(2 * size, 1024 if self._only == "replies" else 256)
 
     def edit(self, id: str, text: str, channel: str | None = None) -> None:
         """Let later messages see a message's new text. An unknown id raises `ChatError`."""

@@ -1,5 +1,6 @@
 """The `polar` command. Commands import what they need when they run, so `read` and `--help` load no torch."""
 
+import gc
 import os
 import sys
 import warnings
@@ -46,6 +47,7 @@ def main() -> None:
     for output in (sys.stdout, sys.stderr):
         if hasattr(output, "reconfigure"):
             output.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(100_000)  # importing torch makes a million objects, and none of them is garbage
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     warnings.showwarning = lambda message, *details, **more: report("warning", message)
     try:

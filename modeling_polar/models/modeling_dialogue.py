@@ -19,7 +19,7 @@ from transformers.utils import logging
 
 from .configuration_dialogue import DialogueConfig
 from .pipeline_conversation import ConversationPipeline
-from .text_backend import Arrays, Backend, Batch, Result
+from .text_backend import Arrays, Backend, Batch, Result, side_by_side
 from .text_inheritance import Weights, inherit
 from .text_starters import add_starter_weights, in_backbone, starter_folder, stored_config
 
@@ -340,7 +340,21 @@ class TorchBackend:
         }
 
     def map(self, work: Callable[[Batch], Result], batches: Sequence[Batch]) -> Iterator[Result]:
-        return map(work, batches)
+        if self.model.device.type != "cpu" or torch.is_autocast_enabled(
+            "cpu"
+        ):  # a new thread has no autocast
+            yield from map(work, batches)
+            return
+        threads = torch.get_num_threads()
+        try:
+            yield from side_by_side(work, batches, threads, _limit_threads)
+        finally:
+            torch.set_num_threads(threads)  # a worker's limit also became the default for new threads
+
+
+def _limit_threads(count: int) -> None:
+    torch.get_num_threads()  # a thread's first use of torch sets the default, which would undo the next line
+    torch.set_num_threads(count)
 
 
 class DialogueEncoder(DialoguePreTrainedModel):
@@ -461,5 +475,5 @@ def turns_of(tokens: Tensor, attention_mask: Tensor | None, turn_ids: Tensor | N
 
 
 def _copy_backbone(source: nn.Module, target: nn.Module) -> None:
-    if missing := target.load_state_dict(source.state_dict(), strict=False).missing_keys:
+    if missing := target.load_state_dict(source.state_dict(), strict=False, assign=True).missing_keys:
         raise ValueError(f"the backbone has no weights for {missing[0]} and {len(missing) - 1} more")

@@ -11,6 +11,7 @@ from .text_backend import Arrays, Backend
 from .text_batching import batches_by_length
 
 _BATCH_TOKENS = 1024
+_WORTH_WORKERS = 64  # fewer texts are encoded before the workers would be ready
 
 
 class Tokens(NamedTuple):
@@ -55,7 +56,9 @@ class ReplyRunner:
         messages = self.tokenize(texts)
         lengths = [len(message.ids) for message in messages]
         batches = list(batches_by_length(lengths, self.device, _BATCH_TOKENS, padding=0.15, slack=1))
-        vectors = np.concatenate([self._vectors([messages[index] for index in batch]) for batch in batches])
+        groups = [[messages[index] for index in batch] for batch in batches]
+        spread = self.backend.map if len(texts) >= _WORTH_WORKERS else map
+        vectors = np.concatenate(list(spread(self._vectors, groups)))
         return Encoded(vectors[np.concatenate(batches).argsort()], [message.dropped for message in messages])
 
     def rank(self, inputs: Arrays) -> Arrays:

@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from ..models.text_backend import Arrays, Batch, Result
+from ..models.text_backend import Arrays, Batch, Result, side_by_side
 from .onnx_folders import TABLE, graph_file
 from .sources import ModelError, first_line
 
@@ -18,8 +18,6 @@ try:
 except ImportError as error:
     raise ModelError("ONNX and int8 need two more packages: pip install onnx onnxruntime") from error
 
-# The steps between the graphs hold Python's lock, which limits how many batches can run at once.
-_MAX_WORKERS = 4
 _worker = threading.local()
 
 
@@ -44,15 +42,7 @@ class OnnxBackend:
         return {output.name: value for output, value in zip(session.get_outputs(), values, strict=True)}
 
     def map(self, work: Callable[[Batch], Result], batches: Sequence[Batch]) -> Iterator[Result]:
-        """Several batches at once, as one small batch keeps a second thread busy only part of the time."""
-        workers = min(self.threads, _MAX_WORKERS)
-        if not 1 < workers <= len(batches):
-            yield from map(work, batches)
-            return
-        with ThreadPoolExecutor(
-            workers, initializer=lambda: setattr(_worker, "threads", self.threads // workers)
-        ) as pool:
-            yield from pool.map(work, batches)
+        return side_by_side(work, batches, self.threads, partial(setattr, _worker, "threads"))
 
     def _look_up(self, input_ids: NDArray[np.int64]) -> NDArray[np.float32]:
         """Only the rows in use are read: a multilingual table is larger than all else in the process."""
