@@ -46,7 +46,7 @@ class Remembering(ReplyRunner):
 
 
 def main() -> None:
-    recipe = load_recipe(Path(__file__).parent.parent / "examples/recipes/replies-encoder.yaml")
+    recipe = load_recipe(Path(__file__).parent.parent / "examples/recipes/replies/1-encoder.yaml")
     set_seed(0)
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone, layout="mpc")
     model = ReplyLinker.from_backbone(
