@@ -112,7 +112,7 @@ def add_states(
     paths, model = list(missing), model.eval()
     lengths = [len(missing[path]["input_ids"]) for path in paths]
     batches = batches_by_length(lengths, model.device.type, _BATCH_TOKENS, padding=0.03, slack=3)
-    for batch in tqdm(batches, desc="Encoding dialogues", disable=not paths):
+    for batch in tqdm(list(batches), desc="Encoding dialogues", disable=not paths):
         inputs = tokenizer.pad([missing[paths[index]] for index in batch], return_tensors="pt")
         with torch.inference_mode():
             dialogues = model.read(**inputs.to(model.device))
