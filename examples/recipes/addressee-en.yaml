@@ -4,15 +4,15 @@ backbone: runs/mpc-en
 backbone_learning_rate: 0
 output: runs/addressee-en
 data:
-  train: {"irc:train": 9000}
+  train: irc:train
   validation: irc:validation
   int8_vectors: true
   exclude: ["molweni:test", "molweni:validation"]
 training:
-  num_train_epochs: 1
+  num_train_epochs: 2
   per_device_train_batch_size: 32
   per_device_eval_batch_size: 32
-  learning_rate: 2e-3
+  learning_rate: 1e-3
   warmup_steps: 0.05
   weight_decay: 0.05
   logging_steps: 100

@@ -4,23 +4,26 @@ backbone: sentence-transformers/all-MiniLM-L6-v2
 backbone_learning_rate: 0
 output: runs/mpc-en
 data:
-  train: {"irc:train": 9000, "molweni-logs:train": 300, "gitter:train": 200, "zulip:train": 100}
+  train: {"irc:train": null, "molweni-logs:train": 6000, "gitter:train": 2000, "zulip:train": 1000}
   validation: irc:validation
   int8_vectors: true
   exclude: ["molweni:test", "molweni:validation"]
   max_replies: 6
   max_masked_speakers: 1
 model:
-  turn_layers: 2
+  turn_layers: 3
+  turn_size: 96
+  pair_size: 48
+  turn_dropout: 0.4
   pooling: mean
   max_turn_tokens: 32
   max_tokens: 256
   objectives: [rur, iss, pcd, snd, nsp]  # MLM and MSUR would have only the frozen backbone to train
 training:
-  num_train_epochs: 1
+  num_train_epochs: 4
   per_device_train_batch_size: 16
   per_device_eval_batch_size: 32
-  learning_rate: 4e-3
+  learning_rate: 3e-3
   warmup_steps: 0.05
   weight_decay: 0.05
   logging_steps: 100
