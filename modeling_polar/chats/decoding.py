@@ -37,7 +37,9 @@ def _guess(data: bytes, name: str) -> tuple[bytes, str]:
     # Left a choice, the library takes a short UTF-8 chat that is full of emoji for Chinese or Russian.
     sound = _sound_utf8(data, name)
     candidates = _UNICODE if sound else _UNICODE + _LEGACY
-    match = from_bytes(sound or data, cp_isolation=candidates, preemptive_behaviour=False).best()
+    matches = from_bytes(sound or data, cp_isolation=candidates, preemptive_behaviour=False)
+    # A line or two of Chinese can fit Korean's encoding just as well, so a tie goes to Chinese.
+    match = min(sorted(matches, key=lambda match: match.encoding != "gb18030"), default=None)
     encoding = match.encoding if match else "utf-8"
     if match and encoding not in _MARKED:
         warn(name, f"the encoding is not stated and was guessed to be {encoding}; settle it with --encoding")

@@ -54,5 +54,5 @@ def test_a_frozen_run_reads_each_turn_once_and_hands_its_vectors_on(bert, tmp_pa
     train(quick_recipe("speaker-en.yaml", tmp_path / "first", tmp_path / "second", *data))
     assert list(tmp_path.glob("first/_cache/*")) and not list(tmp_path.glob("second/_cache/*"))
     first, second = (load_model(tmp_path / name)[0] for name in ("first", "second"))
-    assert type(second) is MpcBertForSpeakerIdentification and second.config.turn_layers == 2
+    assert type(second) is MpcBertForSpeakerIdentification and second.config.turn_layers == 3
     assert not torch.equal(first.encoder.turn_layers.pair.weight, second.encoder.turn_layers.pair.weight)

@@ -92,10 +92,19 @@ def test_two_people_and_two_matters(lines):
     ]
 
 
-@pytest.mark.xfail(
+AS_A_QUESTION = pytest.mark.xfail(
     strict=True, reason="a request that is worded as a question after some news is taken for a question"
 )
-@pytest.mark.parametrize("lines", TWO_MATTERS, ids=["en", "es", "zh"])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        pytest.param(TWO_MATTERS[0], marks=AS_A_QUESTION, id="en"),
+        pytest.param(TWO_MATTERS[1], marks=AS_A_QUESTION, id="es"),
+        pytest.param(TWO_MATTERS[2], id="zh"),
+    ],
+)
 def test_a_request_worded_as_a_question(lines):
     assert linked(*lines)[3]["act"] == "request"
 
