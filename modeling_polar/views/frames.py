@@ -84,7 +84,7 @@ class Frame:
 
     @property
     def action(self) -> str:
-        """The predicate with its modals and negation, such as "can't deploy" or "不喜欢"."""
+        """The predicate with its modals, negation and particle, such as "can't deploy" or "不喜欢"."""
         words = [self.predicate, *filter(self._shapes_action, self.arguments)]
         phrase, end = "", None
         for word in sorted(words, key=lambda word: (word.earlier, word.start or 0)):
@@ -108,9 +108,9 @@ class Frame:
         return kept
 
     def _shapes_action(self, argument: Argument) -> bool:
-        """Whether it is read with the predicate, as "can" and "not" are."""
+        """Whether it is read with the predicate, as "can", "not" and the "up" of "fill it up" are."""
         near = not argument.earlier or argument.message == self.predicate.message
-        return argument.role in ("MOD", "NEG") and argument.start is not None and near
+        return argument.role in ("MOD", "NEG", "C-V") and argument.start is not None and near
 
 
 def frames_of(analysis: Analysis, earlier_text: TextOf = lambda id: None) -> list[Frame]:

@@ -15,6 +15,7 @@ from modeling_polar.views.shorten import shorten
         ("I didn't really go", "go", {}, "didn't really go", True),
         ("it isn't ready", "is", {}, "isn't", True),
         ("I'll fix it", "fix", {"MOD": "'ll"}, "will fix", False),
+        ("I'll fill it up", "fill", {"MOD": "'ll", "C_V": "up"}, "will fill up", False),
         ("it is not ready", "is", {}, "is not", True),
         ("it is not ready", "is", {"ARG1": "not ready"}, "is", False),
         ("I will go", "go", {"MOD": "will"}, "will go", False),
