@@ -44,7 +44,7 @@ def test_standard_input(monkeypatch: pytest.MonkeyPatch, content: bytes) -> None
         ("déjà vu, ça arrive", "cp1252"),
         ("次の本は決まった？候補は二冊です", "cp932"),
         ("我们明天下午去图书馆，好不好？", "gb18030"),
-        ("你到了没有？", "gb18030"),
+        ("我明天 8 点就到。", "gb18030"),
         ("내일 오후에 도서관에 같이 갈래요?", "cp949"),
         ("Привет, как твои дела сегодня?", "cp1251"),
         ("plain words", "utf-16-le"),
