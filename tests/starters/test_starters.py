@@ -79,7 +79,10 @@ def test_a_copula_has_its_complement_and_a_subject_that_refers_to_nothing_earlie
     assert arguments_of(analysis, copula) == [("ARG0", subject, None), ("ARG1", complement, None)]
 
 
-@pytest.mark.parametrize(("text", "verbs"), [("他们下周搬家。", ["搬家"]), ("他说他说过了", ["说", "说"])])
+@pytest.mark.parametrize(
+    ("text", "verbs"),
+    [("他们下周搬家。", ["搬家"]), ("妈妈在阳台浇花", ["浇花"]), ("他说他说过了", ["说", "说"])],
+)
 def test_everyday_chinese_verbs_have_frames(text, verbs):
     assert [frame["predicate"]["text"] for frame in analyze(said(f"ana: {text}"))[0]["frames"]] == verbs
 
