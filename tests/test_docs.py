@@ -13,6 +13,7 @@ import pytest
 import torch
 from samples import CSRL, QUICK, ROOT, run_script, write_ewt
 
+from datasets_scripts import labelled_roles
 from modeling_polar import load_model
 from modeling_polar.hub import publishing
 from modeling_polar.runtime import loading
@@ -48,6 +49,17 @@ def write_corpora(folder):
     write_ewt(folder / "ewt")
 
 
+def write_labelled_dialogues(folder):
+    """A KdConv of one dialogue. Returns a folder of labels for it and for one dialogue of the small talk."""
+    (film := folder / "dialogues" / "data" / "film").mkdir(parents=True)
+    (film / "dev.json").write_text(json.dumps([{"messages": [{"message": "喜欢电影"}]}]))
+    (labels := folder / "labels").mkdir()
+    (labels / "kdconv.txt").write_text("film-0 1 0:0-2,ARG0=I,ARG1=0:2-4\n")
+    small_talk = (labelled_roles.LABELS / "small-talk.txt").read_text("utf-8").splitlines()
+    (labels / "small-talk.txt").write_text(small_talk[0] + "\n")
+    return labels
+
+
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     """A reader's folder, with the files that the pages speak of. Nothing is uploaded or packed for real."""
@@ -64,6 +76,7 @@ def workspace(tmp_path, monkeypatch):
     (tmp_path / "export.json").write_text(json.dumps(replies))
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as export:
         export.writestr("_chat.txt", chat)
+    monkeypatch.setattr(labelled_roles, "LABELS", write_labelled_dialogues(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("POLAR_DATA", "data")
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
