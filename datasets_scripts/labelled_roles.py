@@ -14,7 +14,7 @@ from .references.texts import Line, first_lines, read_chats
 
 LABELS = LABELLED / "roles"
 SPEAKER, LISTENER = -1, -2  # in place of a turn, for a participant who is left out
-_ENGLISH = ("persona", "topical", "everyday")
+_TRAINING_ONLY = ("persona", "topical", "duconv")
 _PLACE = re.compile(r"(\d+):(\d+)-(\d+)")
 
 
@@ -43,7 +43,9 @@ class LabelledRoles(CorpusBuilder):
     """`labelled/roles/README.md` describes the labels. `data_dir` holds the public corpora."""
 
     LICENSE = "CC-BY-4.0"
-    BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in (*_ENGLISH, "kdconv", "small-talk")]
+    BUILDER_CONFIGS = [
+        datasets.BuilderConfig(name=name) for name in (*_TRAINING_ONLY, "everyday", "kdconv", "small-talk")
+    ]
     FEATURES = Features(
         {
             "id": Value("string"),
@@ -55,7 +57,7 @@ class LabelledRoles(CorpusBuilder):
     )
 
     def splits(self) -> list[str]:
-        return ["train"] if self.config.name in _ENGLISH else ["train", "validation", "test"]
+        return ["train"] if self.config.name in _TRAINING_ONLY else ["train", "validation", "test"]
 
     def rows(self, split: str) -> Iterator[TextRoleRow]:
         chats = read_chats(self.config.name, self.folder)

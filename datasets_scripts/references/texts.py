@@ -15,6 +15,7 @@ _TOPICAL_FILES = ("conversations/valid_freq.json", "conversations/valid_rare.jso
 _KDCONV = Source("thu-coai/KdConv", "653db76432de09a004ba708a68f8bbd5500e6bec")
 _KDCONV_CHECKSUM = "bdc254131f5189ae7c2cf48c8daeddc9a9cd1ad2f70e8a090ec0050942e58023"
 _KDCONV_FILES = {f"data/{subject}/dev.json": subject for subject in ("film", "music", "travel")}
+_UNLABELLED = {"persona": "dialogues-en", "duconv": "dialogues-zh"}
 
 
 class Line(NamedTuple):
@@ -32,7 +33,9 @@ def read_chats(corpus: str, folder: Path | None) -> Chats:
         return _everyday()
     if corpus == "small-talk":
         return _small_talk()
-    return {"persona": _persona, "topical": _topical, "kdconv": _kdconv}[corpus](folder)
+    if corpus in _UNLABELLED:
+        return _unlabelled(_UNLABELLED[corpus], folder)
+    return {"topical": _topical, "kdconv": _kdconv}[corpus](folder)
 
 
 def first_lines(chats: Chats, name: str, count: int) -> list[Line]:
@@ -61,8 +64,8 @@ def _small_talk() -> Chats:
     return chats
 
 
-def _persona(folder: Path | None) -> Chats:
-    rows = Dialogues(config_name="dialogues-en", data_dir=folder and str(folder)).rows("train")
+def _unlabelled(config: str, folder: Path | None) -> Chats:
+    rows = Dialogues(config_name=config, data_dir=folder and str(folder)).rows("train")
     return {row["id"]: [Line(one["speaker"], " ".join(one["words"])) for one in row["turns"]] for row in rows}
 
 

@@ -1,4 +1,4 @@
-# The second run behind roles-en-pointer.yaml: the tagger meets real dialogues, with one copy of EWT beside them.
+# The second run behind roles-en-joint.yaml: the tagger meets real dialogues, with one copy of EWT beside them.
 extends: roles-en.yaml
 backbone: roles-en.yaml
 output: runs/chats/roles-en

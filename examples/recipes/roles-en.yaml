@@ -1,4 +1,4 @@
-# The English role starter: one pass over six differently varied copies of EWT.
+# The first run behind roles-en-joint.yaml: one pass over six differently varied copies of EWT.
 task: roles
 backbone: intfloat/e5-small-v2
 output: runs/roles-en

@@ -23,15 +23,15 @@ from ...models.text_batching import batches_by_length
 from ...models.text_words import split_words
 from ..corpora import CORPORA, corpus_rows
 
+REFERENCE_CORPORA = [name for name, corpus in CORPORA.items() if issubclass(corpus.builder, ReferenceBuilder)]
 _LABELLED_KINDS = {"nothing": 0, "pronouns": 1, "all": len(KINDS)}
 _BATCH_TOKENS = 1024
 
 
 def read_reference_rows(name: str, split: str) -> list[ReferenceRow]:
     """The rows of `corpus` or `corpus:split`."""
-    known = [key for key, corpus in CORPORA.items() if issubclass(corpus.builder, ReferenceBuilder)]
-    if name.partition(":")[0] not in known:
-        raise ValueError(f"{name} is no corpus of references; choose from {', '.join(known)}")
+    if name.partition(":")[0] not in REFERENCE_CORPORA:
+        raise ValueError(f"{name} is no corpus of references; choose from {', '.join(REFERENCE_CORPORA)}")
     return cast(list[ReferenceRow], corpus_rows(name, split))
 
 
@@ -121,6 +121,16 @@ def add_states(
                 save_file({"states": dialogues.states[row, dialogues.turns[row] >= 0].half().cpu()}, path)
 
 
+def pad_references(examples: Sequence[dict[str, Any]]) -> dict[str, torch.Tensor]:
+    """The pointer's labels for a batch. An example without any teaches it nothing."""
+    labels = [torch.tensor(example.get("reference_targets") or [[IGNORE] * 4]) for example in examples]
+    kinds = [torch.tensor(one.get("known_kinds") or [0] * (max(one["node_ids"]) + 1)) for one in examples]
+    return {
+        "reference_targets": pad_sequence(labels, batch_first=True, padding_value=IGNORE),
+        "known_kinds": pad_sequence(kinds, batch_first=True),
+    }
+
+
 class ReferenceCollator:
     """Pads the output of `reference_examples`, with or without `add_states`, into a batch."""
 
@@ -130,10 +140,7 @@ class ReferenceCollator:
     def __call__(self, examples: list[dict[str, Any]]) -> dict[str, torch.Tensor]:
         inputs = [{name: example[name] for name in self.tokenizer.model_input_names} for example in examples]
         batch = dict(self.tokenizer.pad(inputs, return_tensors="pt"))
-        labels = [torch.tensor(example["reference_targets"] or [[IGNORE] * 4]) for example in examples]
-        batch["reference_targets"] = pad_sequence(labels, batch_first=True, padding_value=IGNORE)
-        kinds = [torch.tensor(example["known_kinds"]) for example in examples]
-        batch["known_kinds"] = pad_sequence(kinds, batch_first=True)
+        batch |= pad_references(examples)
         if "states" in examples[0]:
             states = [load_file(example["states"])["states"] for example in examples]
             batch["states"] = pad_sequence(states, batch_first=True)

@@ -18,6 +18,7 @@ from ...models import PolarConfig
 from ...models.modeling_dialogue import IGNORE
 from ...models.polar_windows import encode_window, split_windows
 from ..corpora import CORPORA, builder_rows, corpus_rows, is_corpus
+from ..references.data import pad_references
 from .scheme import from_propbank, predicate_class
 from .text_rows import in_words
 
@@ -93,7 +94,10 @@ def count_repeated_roles(examples: Sequence[dict[str, Any]]) -> int:
 
 
 class RoleCollator:
-    """Pads the output of `role_examples` into a batch for `PolarForConversationalSRL`."""
+    """Pads the output of `role_examples` into a batch for `PolarForConversationalSRL`.
+
+    Examples with references may stand among them, and then teach the model's pointer.
+    """
 
     def __init__(self, tokenizer: DialogueTokenizer) -> None:
         self.tokenizer = tokenizer
@@ -104,8 +108,10 @@ class RoleCollator:
         for name, empty in (
             ("predicates", [[IGNORE] * 2]),
             ("labels", [[IGNORE] * 4]),
-            ("predicate_labels", []),
+            ("predicate_labels", [IGNORE] * (int(batch["node_ids"].max()) + 1)),
         ):
-            tables = [torch.tensor(example[name] or empty) for example in examples]
+            tables = [torch.tensor(example.get(name) or empty) for example in examples]
             batch[name] = pad_sequence(tables, batch_first=True, padding_value=IGNORE)
+        if any("known_kinds" in example for example in examples):
+            batch |= pad_references(examples)
         return batch

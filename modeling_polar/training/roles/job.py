@@ -7,6 +7,7 @@ from transformers import TrainerCallback
 
 from datasets_scripts.corpus import Row
 from datasets_scripts.csrl import ROLES
+from datasets_scripts.references.rows import ReferenceRow
 from tokenization import DialogueTokenizer
 
 from ...metrics.role_scores import role_metrics
@@ -15,9 +16,11 @@ from ...models.text_starters import stored_config
 from ..job import Job
 from ..pronouns.job import read_dialogue_rows, without_overlap
 from ..recipe import Recipe
+from ..references.data import REFERENCE_CORPORA, read_reference_rows, reference_examples
 from .data import RoleCollator, count_repeated_roles, count_unreachable, read_role_rows, role_examples
 from .self_training import labelled_by
 from .sentence_dialogues import sentence_dialogues
+from .unspoken import unspoken_subjects
 from .varied_dialogues import varied_dialogues
 
 
@@ -32,11 +35,15 @@ class AlphaLogger(TrainerCallback):
 
 
 def prepare(recipe: Recipe) -> Job:
-    data = recipe.data_options(sentence_dialogues=0, varied_dialogues=0, also={}, unlabelled=None, exclude=[])
+    data = recipe.data_options(
+        sentence_dialogues=0, varied_dialogues=0, unspoken_subjects=0, also={}, unlabelled=None, exclude=[]
+    )
+    if not isinstance(share := data["unspoken_subjects"], int | float) or not 0 <= share <= 1:
+        raise ValueError(f"data.unspoken_subjects is {share!r}; give a share from 0 to 1")
     known = getattr(stored_config(recipe.backbone, recipe.model.get("backbone_revision")), "roles", [])
     roles = recipe.model.get("roles", known or ROLES)
     rows = read_role_rows(data["train"], "train", None if roles == "from-data" else roles)
-    further = _further_rows(data["also"], None if roles == "from-data" else roles)
+    further, references = _further_rows(data["also"], None if roles == "from-data" else roles)
     if roles == "from-data":
         found = {
             span["role"] for row in rows + further for frame in row["frames"] for span in frame["arguments"]
@@ -50,6 +57,8 @@ def prepare(recipe: Recipe) -> Job:
         rows = sentence_dialogues(rows, data["sentence_dialogues"], recipe.seed)
     if data["varied_dialogues"]:
         rows = varied_dialogues(rows, data["varied_dialogues"], recipe.seed)
+    if share:
+        rows, further = (unspoken_subjects(part, share, recipe.seed) for part in (rows, further))
 
     tokenizer = DialogueTokenizer.from_backbone(recipe.backbone)
     model = PolarForConversationalSRL.from_backbone(
@@ -69,6 +78,10 @@ def prepare(recipe: Recipe) -> Job:
         notes.append(
             f"{count} training arguments repeat a role of their frame; span_softmax learns the last."
         )
+    if references:
+        if model.pointer is None:
+            raise ValueError("data.also has references, which need a pointer; set model.pointer_size")
+        train += reference_examples(references, tokenizer, model.config)
 
     def second_round() -> list[dict[str, Any]]:
         """The model's own labels, and as many of the gold examples."""
@@ -95,12 +108,15 @@ def prepare(recipe: Recipe) -> Job:
     )
 
 
-def _further_rows(sources: object, roles: list[str] | None) -> list[Row]:
+def _further_rows(sources: object, roles: list[str] | None) -> tuple[list[Row], list[ReferenceRow]]:
+    """Those with frames, and those with references."""
     if not isinstance(sources, dict) or not all(isinstance(n, int) and n >= 0 for n in sources.values()):
         raise ValueError(f"data.also is {sources!r}; give lines such as `frames-kdconv: 2`")
-    return [
-        row
-        for name, times in sources.items()
-        if times
-        for row in read_role_rows(name, "train", roles) * times
-    ]
+    frames: list[Row] = []
+    references: list[ReferenceRow] = []
+    for name, times in sources.items():
+        if times and name.partition(":")[0] in REFERENCE_CORPORA:
+            references += read_reference_rows(name, "train") * times
+        elif times:
+            frames += read_role_rows(name, "train", roles) * times
+    return frames, references

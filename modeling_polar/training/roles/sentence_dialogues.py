@@ -10,7 +10,10 @@ from dataclasses import dataclass
 
 from datasets_scripts.corpus import Row
 
+from .unspoken import unspoken_subjects
+
 _MAX_TURN_WORDS = 28
+_UNSPOKEN_SHARE = 0.2
 _LEAD_INS = frozenset(
     ["please", "just", "do", "n't", "not", "so", "then", "and", "also", "never", "really", ","]
 )
@@ -49,15 +52,11 @@ class _Turn:
             for frame in row["frames"]
         ]
 
-    def drop(self, word: _Word, stand_in: _Word | None = None) -> None:
-        """Remove a word; `stand_in` takes the roles that the word had alone."""
+    def drop(self, word: _Word) -> None:
         self.words.remove(word)
         self.frames = [frame for frame in self.frames if word not in frame.predicate]
         for frame in self.frames:
-            spans = [
-                (role, [stand_in] if stand_in and span == [word] else [w for w in span if w is not word])
-                for role, span in frame.arguments
-            ]
+            spans = [(role, [w for w in span if w is not word]) for role, span in frame.arguments]
             frame.arguments = [(role, span) for role, span in spans if span]
 
 
@@ -68,7 +67,8 @@ def sentence_dialogues(rows: Sequence[Row], copies: int, seed: int) -> list[Row]
     seen = Counter(frame["sense"] for frame in frames)
     agents = Counter(f["sense"] for f in frames if any(span["role"] == "ARG0" for span in f["arguments"]))
     agentive = {sense for sense, count in agents.items() if count >= 0.2 * seen[sense]}
-    return [_dialogue(group, agentive, rng) for _ in range(copies) for group in _groups(rows, rng)]
+    dialogues = [_dialogue(group, agentive, rng) for _ in range(copies) for group in _groups(rows, rng)]
+    return unspoken_subjects(dialogues, _UNSPOKEN_SHARE, seed)
 
 
 def _groups(rows: Sequence[Row], rng: random.Random) -> Iterator[list[Row]]:
@@ -95,7 +95,7 @@ def _dialogue(rows: list[Row], agentive: set[str], rng: random.Random) -> Row:
         other = next(
             (earlier.token for earlier in reversed(turns) if earlier.speaker != turn.speaker), listener
         )
-        _omit_subject(turn, other, agentive, rng)
+        _supply_subject(turn, other, agentive)
         for frame in turn.frames:
             if frame.head.pos.startswith("VB") and rng.random() < 0.3:
                 _widen_predicate(frame, turn.words)
@@ -128,17 +128,15 @@ def _dialogue(rows: list[Row], agentive: set[str], rng: random.Random) -> Row:
     }
 
 
-def _omit_subject(turn: _Turn, other: _Word, agentive: set[str], rng: random.Random) -> None:
-    """Drop an opening "I" now and then, and give a subjectless opening verb its participant."""
-    first, *rest = turn.words
-    if first.text.lower() == "i" and len(rest) > 1 and rest[0].text.isalpha() and rng.random() < 0.2:
-        turn.drop(first, turn.token)
-        return
+def _supply_subject(turn: _Turn, other: _Word, agentive: set[str]) -> None:
+    """Give a subjectless opening verb its participant: the listener in a command, or else the speaker."""
     for frame in turn.frames:
-        opening = all(word.text.lower() in _LEAD_INS for word in turn.words[: turn.words.index(frame.head)])
+        before = turn.words[: turn.words.index(frame.head)]
+        opening = all(word.text.lower() in _LEAD_INS or word.pos in ("MD", "RB") for word in before)
         unspoken = frame.sense in agentive and all(role != "ARG0" for role, _ in frame.arguments)
         if opening and unspoken and frame.head.pos in ("VB", "VBP", "VBD"):
-            frame.arguments.append(("ARG0", [other if frame.head.pos == "VB" else turn.token]))
+            commands = frame.head.pos == "VB" and all(word.pos != "MD" for word in before)
+            frame.arguments.append(("ARG0", [other if commands else turn.token]))
 
 
 def _widen_predicate(frame: _Frame, words: list[_Word]) -> None:
