@@ -1,10 +1,10 @@
-# The Chinese role starter: roles-zh.yaml, continued on dialogues about other things than films.
+# The Chinese role starter: roles-zh.yaml, continued on model-labelled dialogues about films and much else.
 extends: roles-zh.yaml
 backbone: roles-zh.yaml
 output: runs/chats/roles-zh
 data:
   varied_dialogues: 2
-  also: {frames-kdconv: 2, frames-small-talk: 2}
+  also: {frames-duconv: 1, frames-kdconv: 1, frames-small-talk: 2}
   unlabelled: null
   exclude: []
 adapter:
@@ -18,6 +18,6 @@ training:
 card:
   data: >-
     270 DuConv dialogues with roles labelled by Xu et al. (2021), and unlabelled ones from Wu et al. (2022),
-    both Apache-2.0; model-made labels on KdConv (Zhou et al., 2020, Apache-2.0); and the project's
-    model-written and model-labelled small talk (CC BY 4.0).
+    both Apache-2.0; model-made labels on some of the latter and on KdConv (Zhou et al., 2020, Apache-2.0); and
+    the project's model-written and model-labelled small talk (CC BY 4.0).
   limits: It has seen only two-party talk. Its real dialogues are about films, music and travel.
