@@ -1,8 +1,10 @@
 """Rebuilds POLar's ablation table and plots under the small protocol.
 
     python benchmarks/polar_ablation.py [--set training.num_train_epochs=10]
+    python benchmarks/polar_ablation.py --compare MODEL MODEL
 
-Finished runs are kept in runs/ablation and skipped. Every variant has the same number of steps.
+Finished runs are kept in runs/ablation and skipped. Every variant has the same number of steps. The second
+form trains nothing, and gives the same tables for finished models.
 """
 
 import argparse
@@ -59,23 +61,28 @@ def run(name: str, settings: list[str], tests: list[str], folder: Path) -> dict[
             "cpu_seconds": time.process_time() - start,
             "alpha": alpha_history(str(output)),
         }
-        model = load_model(output)
-        for test in tests:
-            rows = read_role_rows(test)
-            scores, predictions = evaluate_roles("csrl", rows, *model)
-            measured[test] = scores | {"counts": csrl_counts(predictions, rows)["all"]}
-        result.write_text(json.dumps(measured))
+        result.write_text(json.dumps(measured | scored(output, tests)))
     return dict(json.loads(result.read_text()))
 
 
-def difference(ours: dict[str, Any], reference: dict[str, Any]) -> str:
+def scored(name: str | Path, tests: list[str]) -> dict[str, Any]:
+    model, results = load_model(name), {}
+    for test in tests:
+        rows = read_role_rows(test)
+        scores, predictions = evaluate_roles("csrl", rows, *model)
+        counts = csrl_counts(predictions, rows)
+        results[test] = scores | {"counts": counts["all"], "cross_counts": counts["cross"]}
+    return results
+
+
+def difference(ours: dict[str, Any], reference: dict[str, Any], part: str = "") -> str:
     """The change in F1, with a 95% interval from resampling the same dialogues for both."""
-    left, right = np.array(ours["counts"]), np.array(reference["counts"])
+    left, right = np.array(ours[f"{part}counts"]), np.array(reference[f"{part}counts"])
     draws = np.random.default_rng(0).integers(len(left), size=(1000, len(left)))
     low, high = np.percentile(
         [f1_scores(left[d])["f1"] - f1_scores(right[d])["f1"] for d in draws], [2.5, 97.5]
     )
-    return f"{ours['f1'] - reference['f1']:+.1f} ({low:+.1f} to {high:+.1f})"
+    return f"{ours[f'{part}f1'] - reference[f'{part}f1']:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
 def table(results: dict[str, dict[str, Any]], test: str) -> str:
@@ -102,8 +109,15 @@ def main() -> None:
     parser.add_argument(
         "--only", action="append", choices=[*VARIANTS, *ENCODINGS], help="run just this variant"
     )
+    parser.add_argument("--compare", nargs=2, metavar="MODEL", help="score the second against the first")
     args = parser.parse_args()
 
+    if args.compare:
+        first, second = results = [scored(name, TESTS) for name in args.compare]
+        for test in TESTS:
+            print(table(dict(zip(args.compare, results, strict=True)), test))
+            print(f"Change in cross-turn F1: {difference(second[test], first[test], 'cross_')}\n")
+        return
     if not (args.folder / "codiabert" / "README.md").exists():
         train(load_recipe(RECIPES / "small-pronouns.yaml", [f"output={args.folder / 'codiabert'}"]))
     variants, encodings = (

@@ -26,18 +26,26 @@ class LabelledReferences(ReferenceBuilder):
     BUILDER_CONFIGS = [datasets.BuilderConfig(name=name) for name in ("persona", "topical", "everyday")]
 
     def rows(self, split: str) -> Iterator[ReferenceRow]:
-        chats = read_chats(self.config.name, self.folder)
-        for path in sorted(LABELS.glob(f"{self.config.name}-*.txt")):
-            for number, line in numbered_lines(path):
-                name, count, *labels = line.split()
-                if split_of(name) != split:
-                    continue
-                try:
-                    lines = first_lines(chats, name, int(count))
-                    references = [found for label in labels if (found := _parse(label, lines))]
-                except ValueError as error:
-                    raise CorpusError(f"{path}, line {number}: {error}") from error
-                yield from chains(name, lines, references)
+        for name, lines, references in labelled_chats(self.config.name, self.folder, split):
+            yield from chains(name, lines, references)
+
+
+def labelled_chats(
+    corpus: str, folder: Path | None, split: str
+) -> Iterator[tuple[str, list[Line], list[Reference]]]:
+    """Each chat's id, its labelled lines in their own order, and their references."""
+    chats = read_chats(corpus, folder)
+    for path in sorted(LABELS.glob(f"{corpus}-*.txt")):
+        for number, line in numbered_lines(path):
+            name, count, *labels = line.split()
+            if split_of(name) != split:
+                continue
+            try:
+                lines = first_lines(chats, name, int(count))
+                references = [found for label in labels if (found := _parse(label, lines))]
+            except ValueError as error:
+                raise CorpusError(f"{path}, line {number}: {error}") from error
+            yield name, lines, references
 
 
 def _parse(label: str, lines: Sequence[Line]) -> Reference | None:

@@ -3,7 +3,7 @@ extends: roles-zh.yaml
 backbone: roles-zh.yaml
 output: runs/chats/roles-zh
 data:
-  varied_dialogues: 2
+  varied_dialogues: 1
   also: {frames-duconv: 1, frames-kdconv: 1, frames-small-talk: 2}
   unlabelled: null
   exclude: []

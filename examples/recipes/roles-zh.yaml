@@ -1,4 +1,4 @@
-# The Chinese role starter, under the small protocol: nine varied copies, then self-training.
+# The first run behind roles-zh-chats.yaml, under the small protocol: nine varied copies, then self-training.
 task: roles
 backbone: google-bert/bert-base-chinese
 output: runs/roles-zh

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 from ..models.reply_runner import ReplyRunner
 from ..models.reply_tracker import ReplyTracker
@@ -15,7 +15,10 @@ _CONTEXT_TURNS = 32
 
 
 class Turn(TypedDict):
-    """A message as the role model sees it. `names` are those with which its text may open."""
+    """A message as the role model sees it. `names` are those with which its text may open.
+
+    The last of a reply chain has `context_score`, the chance that it does answer the turn before it.
+    """
 
     id: str
     speaker: str
@@ -23,6 +26,7 @@ class Turn(TypedDict):
     reply_to: str | None
     addressee: str | None
     names: list[str]
+    context_score: NotRequired[float]
 
 
 class Channel:
@@ -53,7 +57,7 @@ class Channel:
         )
 
         by_chain = not in_pair or analysis["reply_source"] == "platform"
-        context, size = [turn], 0
+        context, size = [turn | {"context_score": analysis["reply_score"]} if by_chain else turn], 0
         for earlier in islice(
             self._chain(turn) if by_chain else reversed(self._turns.values()), _CONTEXT_TURNS
         ):

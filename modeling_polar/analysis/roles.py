@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..models.pipeline_roles import RoleContext
-from ..models.polar_frames import RoleFields
+from ..models.polar_frames import Argument, Predicate, RoleFields
 from ..models.polar_nodes import REPLY
 from ..models.polar_prediction import Prediction, predict_roles
 from ..runtime.loading import Loaded
@@ -37,12 +37,25 @@ class RoleFinder(NamedTuple):
         ]
 
     def _found(self, context: RoleContext, prediction: Prediction) -> Found:
-        return {
+        found: Found = {
             **context.results(prediction.frames, self.loaded[1])[0],
             "implied_frames": [
-                implied_frame(context, found, prediction.implied[found["node"]])
-                for found in prediction.references
-                if found["kind"] == REPLY
+                implied_frame(context, reply, prediction.implied[reply["node"]])
+                for reply in prediction.references
+                if reply["kind"] == REPLY
             ],
             "resolved_text": resolved_text(context, prediction),
         }
+        if not self.loaded[0].config.link_pronouns:  # the rules' scores are no chances
+            _discount(found, context.messages[-1])
+        return found
+
+
+def _discount(found: Found, own: Mapping[str, Any]) -> None:
+    """What a message borrows is no surer than the reply link that chose its context."""
+    borrowed: list[Argument | Predicate] = [
+        *(one for frame in found["frames"] for one in frame["arguments"] if one["message"] != own["id"]),
+        *(one for frame in found["implied_frames"] for one in (frame["predicate"], *frame["arguments"])),
+    ]
+    for part in borrowed:
+        part["score"] = round(part["score"] * own.get("context_score", 1), 4)

@@ -45,9 +45,9 @@ def restoration_scores(cases: list[tuple[ReferenceRow, int]], texts: list[str]) 
     """
     restored, whole, unchanged, recovered = [], [], [], []
     for (row, index), text in zip(cases, texts, strict=True):
-        turn, found = row["turns"][index], _words(text)
-        own, phrases = _words(turn["text"]), set(_borrowed(row, index))
-        gold = own.union(*phrases) if turn["rewrite"] is None else _words(turn["rewrite"])
+        turn, found = row["turns"][index], words_of(text)
+        own, phrases = words_of(turn["text"]), set(_borrowed(row, index))
+        gold = own.union(*phrases) if turn["rewrite"] is None else words_of(turn["rewrite"])
         restored.append(overlap(found - own, gold - own))
         whole.append(overlap(found, gold))
         unchanged.append(overlap(own, gold))
@@ -67,8 +67,8 @@ def _borrowed(row: ReferenceRow, index: int) -> Iterator[frozenset[str]]:
     for found in row["references"]:
         phrase = found["phrase"]
         if found["place"]["turn"] == index and 0 <= phrase["turn"] < index:
-            yield _words(row["turns"][phrase["turn"]]["text"][phrase["start"] : phrase["end"]])
+            yield words_of(row["turns"][phrase["turn"]]["text"][phrase["start"] : phrase["end"]])
 
 
-def _words(text: str) -> frozenset[str]:
+def words_of(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", text.lower())) - DETERMINERS

@@ -1,10 +1,11 @@
 """Packs a finished run as a starter."""
 
 import json
-import shutil
+import re
 from pathlib import Path
 
 import torch
+from huggingface_hub import ModelCard
 from safetensors.torch import save_file
 from torch import Tensor
 
@@ -52,7 +53,10 @@ def pack(run: Path, target: Path) -> None:
     save_file({name: value.half().contiguous() for name, value in weights.items()}, target / WEIGHTS)
     settings = {key: value for key, value in config.to_diff_dict().items() if key != "auto_map"}
     (target / "config.json").write_text(json.dumps(settings, indent=2, sort_keys=True) + "\n")
-    shutil.copyfile(run / "README.md", target / "README.md")
+    card = ModelCard.load(run / "README.md")  # it names the run before this one, which the starter includes
+    card.data.base_model = config.backbone_name
+    card.text = re.sub(r"(?<=built on `)[^`]*", lambda _: str(config.backbone_name), card.text, count=1)
+    card.save(target / "README.md")
 
 
 def _source(config: DialogueConfig) -> str:

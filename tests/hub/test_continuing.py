@@ -84,6 +84,8 @@ def test_a_chain_of_runs_packs_over_the_public_backbone(bert, tmp_path):
     def packed_ranks(folder):
         pack(folder, starter := folder.with_suffix(".starter"))
         assert json.loads((starter / "config.json").read_text())["backbone_name"] == bert
+        card = (starter / "README.md").read_text()
+        assert f"base_model: {bert}" in card and f"built on `{bert}`" in card
         trained, packed = (load_model(path)[0].state_dict() for path in (folder, starter))
         torch.testing.assert_close(packed, trained, atol=1e-3, rtol=1e-3)
         weights = load_file(starter / "starter.safetensors")

@@ -1,10 +1,11 @@
 import pytest
 import torch
-from samples import SMALL_HEAD, quick_recipe
+from samples import ROLES_FILE, SMALL_HEAD, quick_recipe
 
 from modeling_polar import DialogueTokenizer, PolarForConversationalSRL, load_model
 from modeling_polar.evaluation.references import restoration_scores
 from modeling_polar.training.references.data import reference_examples
+from modeling_polar.training.roles import job as roles_job
 from modeling_polar.training.trainer import train
 
 EVERYDAY = "references-everyday:validation"
@@ -50,6 +51,29 @@ def test_the_recipe_adds_a_pointer_and_changes_nothing_else(tagger, tmp_path):
     cached = model(**batch).loss
     del batch["states"]
     torch.testing.assert_close(model(**batch).loss, cached, rtol=1e-2, atol=0)
+
+
+def joint_recipe(bert, folder, *more):
+    settings = [f"model.{name}={value}" for name, value in SMALL_HEAD.items()]
+    settings += [f"data.train={ROLES_FILE}", "data.validation=null", f"data.also={{'{EVERYDAY}': 1}}"]
+    return quick_recipe("own-roles.yaml", bert, folder, *settings, *more)
+
+
+def test_a_batch_of_frames_and_references_has_the_mean_of_their_losses(bert, tmp_path):
+    job = roles_job.prepare(joint_recipe(bert, tmp_path, "model.pointer_size=8"))
+    frames, references = job.train[0], next(one for one in job.train if one.get("reference_targets"))
+    model = job.model.eval()
+    alone = [model(**job.collator([example])).loss for example in (frames, references)]
+    torch.testing.assert_close(model(**job.collator([frames, references])).loss, sum(alone) / 2)
+
+    alone[1].backward()
+    assert model.encoder.backbone.get_input_embeddings().weight.grad.any()
+    assert model.tagger.classifier.weight.grad is None
+
+
+def test_references_beside_frames_need_a_pointer(bert, tmp_path):
+    with pytest.raises(ValueError, match=r"set model\.pointer_size"):
+        train(joint_recipe(bert, tmp_path))
 
 
 def test_a_plain_backbone_is_refused(bert, tmp_path):
