@@ -3,8 +3,8 @@
     python benchmarks/borrowed_phrases.py [--split test] [--roles-model MODEL]
 
 `polar evaluate references` gives the model the right earlier turns. Here it gets the chat as a user has it.
-A link is an argument of an earlier message, or an implied frame. It is right if it shares a word with a phrase
-that its message is labelled as borrowing.
+A link is an argument of an earlier message, or an implied frame. It is right if it shares a word with a
+phrase that its message is labelled as borrowing.
 """
 
 import argparse
@@ -37,7 +37,8 @@ def main() -> None:
     cases, texts, judged = [], [], []
     for name, lines, references in labelled_chats("everyday", None, options.split):
         turns = [
-            ReferenceTurn(speaker=line.speaker, text=line.text, labelled="all", rewrite=None) for line in lines
+            ReferenceTurn(speaker=line.speaker, text=line.text, labelled="all", rewrite=None)
+            for line in lines
         ]
         row = ReferenceRow(id=name, turns=turns, references=references)
         messages = [{key: one[key] for key in ("speaker", "text", "timestamp")} for one in chats[name]]

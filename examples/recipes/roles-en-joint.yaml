@@ -14,6 +14,9 @@ data:
     gum: 1
 model:
   link_pronouns: false
+adapter:
+  r: 4
+  lora_alpha: 12
 training:
   warmup_steps: 0.06
 card:

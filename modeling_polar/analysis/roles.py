@@ -55,7 +55,8 @@ def _discount(found: Found, own: Mapping[str, Any]) -> None:
     """What a message borrows is no surer than the reply link that chose its context."""
     borrowed: list[Argument | Predicate] = [
         *(one for frame in found["frames"] for one in frame["arguments"] if one["message"] != own["id"]),
-        *(one for frame in found["implied_frames"] for one in (frame["predicate"], *frame["arguments"])),
+        *(one for frame in found["implied_frames"] for one in frame["arguments"]),
+        *(frame["predicate"] for frame in found["implied_frames"]),
     ]
     for part in borrowed:
         part["score"] = round(part["score"] * own.get("context_score", 1), 4)

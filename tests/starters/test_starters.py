@@ -104,6 +104,23 @@ def test_messages_borrow_from_earlier_ones():
     assert [found["speaker"] for found in frame["arguments"] if found["role"] == "ARG0"] == ["bo"]
 
 
+@pytest.mark.parametrize("text", ["I can return it", "Will do"])
+def test_what_is_borrowed_is_no_surer_than_the_reply_link(text):
+    chat = said("cy: morning all", "ana: bo, can you return the drill?", f"bo: {text}")
+    chat[1]["reply_to"] = "0"
+    guessed, given = (analyze([*chat[:2], chat[2] | link])[2] for link in ({}, {"reply_to": "1"}))
+    assert guessed["reply_to"] == "1" and guessed["reply_score"] < given["reply_score"] == 1
+
+    def scores(analysis):
+        arguments = [found for frame in analysis["frames"] for found in frame["arguments"]]
+        borrowed = [found for found in arguments if found["message"] == "1"]
+        borrowed += [frame["predicate"] for frame in analysis["implied_frames"]]
+        return [found["score"] for found in borrowed], [a["score"] for a in arguments if a["message"] == "2"]
+
+    borrowed, own = scores(given)
+    assert borrowed and scores(guessed) == ([round(s * guessed["reply_score"], 4) for s in borrowed], own)
+
+
 def test_a_repeated_verb_has_two_frames():
     found = analyze(said("ana: I said what you said"))[0]["frames"]
     assert [(frame["predicate"]["text"], frame["predicate"]["start"]) for frame in found] == [
