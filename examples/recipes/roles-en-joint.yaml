@@ -29,4 +29,4 @@ card:
     CC BY-SA 4.0) and GECOR (Quan et al., 2019, MIT).
   limits: >-
     The roles of its conversations were labelled by a model. It misses many objects that a verb leaves out, and
-    about a third of its links to earlier phrases are wrong; their scores say which.
+    in a whole chat about four in ten of its links to earlier phrases are wrong, most of them with low scores.
