@@ -50,11 +50,12 @@ def write_corpora(folder):
 
 
 def write_labelled_dialogues(folder):
-    """A KdConv of one dialogue. Returns a folder of labels for it and for one dialogue of the small talk."""
+    """A KdConv of one dialogue. Returns a folder of labels for it, for DuConv and for some small talk."""
     (film := folder / "dialogues" / "data" / "film").mkdir(parents=True)
     (film / "dev.json").write_text(json.dumps([{"messages": [{"message": "喜欢电影"}]}]))
     (labels := folder / "labels").mkdir()
     (labels / "kdconv.txt").write_text("film-0 1 0:0-2,ARG0=I,ARG1=0:2-4\n")
+    (labels / "duconv.txt").write_text("1 2 1:0-2,ARG0=I\n")
     small_talk = (labelled_roles.LABELS / "small-talk.txt").read_text("utf-8").splitlines()
     (labels / "small-talk.txt").write_text(small_talk[0] + "\n")
     return labels

@@ -142,7 +142,7 @@ def test_sentences_become_dialogues_with_unspoken_participants():
         row(2, "We sell tea", "PRP VBP NN", "sell.01", 1, [("ARG0", 0, 1), ("ARG1", 2, 3)]),
     ]
     seen = set()
-    for dialogue in sentence_dialogues(rows, 20, seed=0):
+    for dialogue in sentence_dialogues(rows, 100, seed=0):
         nodes = ["<>", *(word for turn in dialogue["turns"] for word in ["<>", *turn["words"]])]
         for frame in dialogue["frames"]:
             seen |= {
